@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.25)
+project(abut VERSION 0.1.0 LANGUAGES CXX)
+
+option(ABUT_PYTHON "Build the Python extension" ${SKBUILD})
+option(ABUT_TESTS "Build the C++ tests" OFF)
+option(ABUT_BENCH "Build the C++ benchmarks, which need the peer libraries" OFF)
+option(ABUT_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+
+if(NOT MSVC)
+  # A fused multiply-add would make results depend on the CPU.
+  add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+endif()
+if(ABUT_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+# An installed library holds the dependencies that were fetched for it, so it is a shared one.
+if(PROJECT_IS_TOP_LEVEL AND NOT ABUT_PYTHON AND NOT (hwy_FOUND AND TBB_FOUND))
+  set(library_type SHARED)
+endif()
+add_library(abut ${library_type} ${sources})
+add_library(abut::abut ALIAS abut)
+target_compile_features(abut PUBLIC cxx_std_20)
+target_compile_definitions(abut PRIVATE ABUT_VERSION="${PROJECT_VERSION}")
+target_include_directories(abut PRIVATE src PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(abut PRIVATE hwy::hwy TBB::tbb)
+# Without the first, Highway 1.0 copies a table on every AVX2 compress.
+target_compile_options(abut PRIVATE
+  $<$<CXX_COMPILER_ID:GNU>:-fmerge-all-constants -fno-semantic-interposition>)
+
+if(ABUT_PYTHON)
+  add_subdirectory(python/bindings)
+elseif(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
+endif()
+if(ABUT_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()
+if(ABUT_BENCH)
+  add_subdirectory(bench/native)
+endif()

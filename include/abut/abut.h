@@ -1,0 +1,9 @@
+// The whole public interface.
+#pragma once
+
+#include "abut/buffer.h"
+#include "abut/contacts.h"
+#include "abut/geometry.h"
+#include "abut/pairs.h"
+#include "abut/runtime.h"
+#include "abut/tree.h"

@@ -1,0 +1,22 @@
+// Refuses values that no verb can take.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "abut/geometry.h"
+
+namespace abut {
+
+/// Whether rows `begin` to `end` are good. It is quick enough to run in any pass over the input.
+bool rows_are_valid(const Geometry& geometry, std::size_t begin, std::size_t end);
+
+/// Throws `std::invalid_argument` about the first bad row, calling the argument `name`.
+[[noreturn]] void refuse(const Geometry& geometry, std::string_view name);
+
+/// Both of the above, on all rows.
+void check(const Geometry& geometry, std::string_view name);
+
+void check_within(double within);
+
+}  // namespace abut

@@ -1,0 +1,67 @@
+// The formulas on SIMD lanes. Highway includes this file once for each instruction set.
+#if defined(ABUT_GEOMETRY_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef ABUT_GEOMETRY_LANES_INL_H
+#undef ABUT_GEOMETRY_LANES_INL_H
+#else
+#define ABUT_GEOMETRY_LANES_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <cstdint>
+
+#undef ABUT_FORMULA
+#define ABUT_FORMULA HWY_INLINE
+
+HWY_BEFORE_NAMESPACE();
+namespace abut::HWY_NAMESPACE {
+
+using namespace hwy::HWY_NAMESPACE;  // NOLINT(google-build-using-namespace): the formulas' names
+
+/// A constant of the same type as the first argument.
+template <class V, class U>
+HWY_INLINE V Like(V /*model*/, U value) {
+  return Set(DFromV<V>(), static_cast<TFromV<V>>(value));
+}
+
+/// Bit i is lane i of the mask.
+template <class D, class M>
+HWY_INLINE std::uint32_t bits_of(D d, M mask) {
+  static_assert(MaxLanes(D()) <= 16);
+  std::uint8_t bytes[8];
+  StoreMaskBits(d, mask, bytes);
+  return Lanes(d) > 8 ? bytes[0] | std::uint32_t{bytes[1]} << 8 : bytes[0];
+}
+
+/// Moves the lanes whose bit is set to the front.
+template <class D>
+HWY_INLINE VFromD<D> selected(D d, VFromD<D> values, std::uint32_t bits) {
+  bits &= (1U << Lanes(d)) - 1;
+  const std::uint8_t bytes[8] = {static_cast<std::uint8_t>(bits),
+                                 static_cast<std::uint8_t>(bits >> 8)};
+  return CompressBits(values, bytes);
+}
+
+/// Stores the lanes whose bit is set, and returns how many. It overwrites a whole vector.
+template <class D>
+HWY_INLINE std::size_t store_selected(D d, VFromD<D> values, std::uint32_t bits, TFromD<D>* out) {
+  StoreU(selected(d, values, bits), d, out);
+  return hwy::PopCount(bits & ((1U << Lanes(d)) - 1));
+}
+
+/// Loads floats or doubles as lanes of doubles.
+template <class D, class T>
+HWY_INLINE VFromD<D> load_doubles(D d, const T* from) {
+  if constexpr (sizeof(T) == sizeof(double)) {
+    return LoadU(d, from);
+  } else {
+    return PromoteTo(d, LoadU(Rebind<T, D>(), from));
+  }
+}
+
+#include "geometry/formulas-inl.h"
+
+}  // namespace abut::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

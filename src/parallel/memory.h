@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+namespace abut {
+
+/// Results below this many bytes are not worth asking `available_memory` about.
+inline constexpr std::uint64_t kSmallResult = std::uint64_t{128} << 20;
+
+/// The bytes that this process can still take without starving the machine, its container or its
+/// address-space limit. Linux grants any allocation and kills later, so large results ask first.
+std::uint64_t available_memory();
+
+/// Throws `OutOfMemory` unless `bytes` are available for `what`, and suggests using `instead`.
+void require_memory(std::uint64_t bytes, const char* what, const char* instead);
+
+}  // namespace abut

@@ -1,0 +1,247 @@
+// Splits ranges of sorted codes at their highest differing bit, as in Karras, "Maximizing
+// Parallelism in the Construction of BVHs, Octrees, and k-d Trees" (2012). Unlike there, it works
+// from the top down, sorts a range only when its split needs it, and gives new codes to a range
+// whose codes are all equal, so no outlier or cluster can exhaust the code's width.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <vector>
+
+#include "parallel/loops.h"
+#include "parallel/radix_sort.h"
+#include "tree/bvh.h"
+#include "tree/codes.h"
+
+namespace abut {
+namespace {
+
+constexpr int kUnsorted = 63;
+constexpr int kCoincident = -1;
+
+struct Range {
+  std::int32_t begin, end;
+  int copy;        // which of the two arrays has its words
+  int sorted_bit;  // they are in order from this bit up, or else one of the constants above
+
+  std::int32_t size() const { return end - begin; }
+};
+
+// A subtree that one thread builds.
+struct Piece {
+  Range range;
+  std::size_t first_node = 0, first_packet = 0;
+  Buffer<Node> nodes{};
+  Buffer<std::int32_t> packet_start{};
+};
+
+// The first word that has `bit`, which some lack and the last one has.
+std::int32_t first_with(const Word* words, std::int32_t count, Word bit) {
+  std::int32_t last_without = 0;
+  while (count > 1) {
+    const std::int32_t half = count / 2;
+    last_without += (words[last_without + half] & bit) == 0 ? half : 0;
+    count -= half;
+  }
+  return last_without + 1;
+}
+
+void set_extent(Node* node, bool is_leaf) {
+  node->extent = is_leaf ? 1 : 1 + node[1].extent + node[1 + node[1].extent].extent;
+}
+
+class Splitter {
+ public:
+  Splitter(const Geometry& geometry, std::string_view name, int leaf_size)
+      : geometry_(geometry),
+        leaf_size_(leaf_size),
+        smallest_(std::min(leaf_size, kPacketSize)),
+        words_(2 * geometry.size()) {
+    encode(geometry, name, words_.data());
+  }
+
+  // Splits down to pieces. Returns the nodes in order, with each piece as one leaf.
+  Buffer<Node> split_top(std::vector<Piece>& pieces) {
+    const auto size = static_cast<std::int32_t>(geometry_.size());
+    const std::int32_t piece_size = std::max(2 * kGroupSize, size / 32);
+    Buffer<Node> top;
+    descend({0, size, 0, kUnsorted}, [&](const Range& range) {
+      const bool is_piece = range.size() <= piece_size;
+      top.push_back({range.begin, range.end, is_piece ? 1U : 0U, 0});
+      if (is_piece) pieces.push_back({range});
+      return !is_piece;
+    });
+    return top;
+  }
+
+  void split_piece(Piece& piece, std::int32_t* order) {
+    piece.nodes.reserve(4 * piece.range.size() / (leaf_size_ + 1) + 1);
+    piece.packet_start.reserve(piece.range.size() / 8 + 1);
+    std::int32_t leaves_end = 0;
+    std::int32_t packets_end = 0;
+    descend(piece.range, [&](const Range& range) {
+      if (range.begin >= leaves_end) {
+        piece.nodes.push_back({range.begin, range.end, 0, 0});
+        if (range.size() <= leaf_size_) leaves_end = range.end;
+      }
+      if (range.size() <= kPacketSize && range.begin >= packets_end) {
+        piece.packet_start.push_back(range.begin);
+        packets_end = range.end;
+      }
+      if (range.size() > smallest_) return true;
+      copy_rows(range, piece.range.end, order);
+      return false;
+    });
+    for (std::size_t i = piece.nodes.size(); i-- > 0;) {
+      set_extent(&piece.nodes[i], piece.nodes[i].size() <= leaf_size_);
+    }
+  }
+
+ private:
+  std::span<Word> words_of(const Range& range, int copy) {
+    return {&words_[copy * geometry_.size() + range.begin], static_cast<std::size_t>(range.size())};
+  }
+
+  void copy_rows(const Range& range, std::int32_t piece_end, std::int32_t* order) {
+    const Word* const words = words_of(range, range.copy).data();
+    // A fixed count needs no branch, and the ranges that follow overwrite the surplus.
+    if (range.size() > 1 && piece_end - range.begin >= kPacketSize) {
+      std::transform(words, words + kPacketSize, order + range.begin, row_of);
+    } else {
+      std::transform(words, words + range.size(), order + range.begin, row_of);
+    }
+  }
+
+  // Visits ranges depth first, and splits those for which `visit` returns true.
+  template <class Visit>
+  void descend(Range range, const Visit& visit) {
+    Buffer<Range> waiting;
+    waiting.reserve(64);
+    for (;;) {
+      if (visit(range)) {
+        const std::int32_t middle = split(range);
+        waiting.push_back({middle, range.end, range.copy, range.sorted_bit});
+        range.end = middle;
+      } else if (waiting.empty()) {
+        return;
+      } else {
+        range = waiting[waiting.size() - 1];
+        waiting.resize(waiting.size() - 1);
+      }
+    }
+  }
+
+  std::int32_t split(Range& range) {
+    while (range.sorted_bit != kCoincident) {
+      const std::span<Word> words = words_of(range, range.copy);
+      const Word differing = words.front() ^ words.back();
+      if (differing >> range.sorted_bit != 0) {
+        return range.begin + first_with(words.data(), range.size(), std::bit_floor(differing));
+      }
+      if (sort_further(range)) continue;
+      encode_again(geometry_, words);
+      if (!sort_further(range)) range.sorted_bit = kCoincident;
+    }
+    // No split separates these, so fill the packets.
+    const std::int32_t unit = range.size() > kPacketSize ? kPacketSize : 1;
+    return range.begin + (range.size() + unit - 1) / unit / 2 * unit;
+  }
+
+  // Returns false if all codes are equal.
+  bool sort_further(Range& range) {
+    const std::span<Word> words = words_of(range, range.copy);
+    if (range.size() <= kPacketSize) {
+      insertion_sort(words);
+      range.sorted_bit = kRowBits;
+      return (words.front() ^ words.back()) >> kRowBits != 0;
+    }
+    const std::optional<int> bit =
+        radix_pass(words, words_of(range, 1 - range.copy).data(), kRowBits, smallest_ / 3 + 1);
+    if (bit) range = {range.begin, range.end, 1 - range.copy, *bit};
+    return bit.has_value();
+  }
+
+  const Geometry& geometry_;
+  int leaf_size_;
+  int smallest_;
+  Buffer<Word> words_;
+};
+
+void join(Bvh& bvh, const Buffer<Node>& top, std::vector<Piece>& pieces) {
+  std::size_t nodes = 0;
+  std::size_t packets = 0;
+  auto piece = pieces.begin();
+  std::vector<std::pair<std::size_t, Node>> above;
+  for (const Node& node : top) {
+    if (node.extent == 0) {
+      above.emplace_back(nodes++, node);
+      continue;
+    }
+    piece->first_node = std::exchange(nodes, nodes + piece->nodes.size());
+    piece->first_packet = std::exchange(packets, packets + piece->packet_start.size());
+    ++piece;
+  }
+  bvh.nodes.assign_size(nodes);
+  bvh.packet_start.assign_size(packets + 1);
+  bvh.packet_start[packets] = static_cast<std::int32_t>(bvh.size());
+  parallel_for(
+      pieces.size(),
+      [&](std::size_t i) {
+        std::ranges::copy(pieces[i].nodes, &bvh.nodes[pieces[i].first_node]);
+        std::ranges::copy(pieces[i].packet_start, &bvh.packet_start[pieces[i].first_packet]);
+      },
+      nodes > 16384);
+  for (std::size_t i = above.size(); i-- > 0;) {
+    const auto& [index, node] = above[i];
+    set_extent(&(bvh.nodes[index] = node), false);
+  }
+}
+
+void find_blocks_and_groups(Bvh& bvh) {
+  bvh.blocks.clear();
+  bvh.groups.clear();
+  std::int32_t groups_end = 0;
+  std::int32_t packet = 0;
+  for (std::uint32_t i = 0; i < bvh.nodes.size();) {
+    Node& node = bvh.nodes[i];
+    node.block = static_cast<std::int32_t>(bvh.blocks.size());
+    if (node.size() <= kGroupSize && node.begin >= groups_end) {
+      bvh.groups.push_back(i);
+      groups_end = node.end;
+    }
+    if (node.size() > kBlockSize) {
+      ++i;
+      continue;
+    }
+    bvh.blocks.push_back({i, packet, 0});
+    packet += (node.size() + kPacketSize - 1) / kPacketSize;
+    while (bvh.packet_start[packet] < node.end) ++packet;
+    i += node.extent;
+  }
+  bvh.blocks.push_back({static_cast<std::uint32_t>(bvh.nodes.size()), packet, 0});
+}
+
+void split_all(Bvh& bvh, const Geometry& geometry, std::string_view name) {
+  std::vector<Piece> pieces;
+  Buffer<Node> top;
+  if (geometry.size() != 0) {
+    Splitter splitter(geometry, name, bvh.leaf_size);
+    top = splitter.split_top(pieces);
+    parallel_for(pieces.size(),
+                 [&](std::size_t i) { splitter.split_piece(pieces[i], bvh.order.data()); });
+  }
+  join(bvh, top, pieces);
+}
+
+}  // namespace
+
+void build(Bvh& bvh, const Geometry& geometry, int leaf_size, std::string_view name) {
+  bvh.leaf_size = leaf_size;
+  bvh.order.clear();
+  bvh.order.reserve(geometry.size() + kPacketSize);  // a packet's rows are loaded as a whole
+  bvh.order.resize(geometry.size());
+  split_all(bvh, geometry, name);
+  find_blocks_and_groups(bvh);
+  fit(bvh, geometry);
+}
+
+}  // namespace abut
