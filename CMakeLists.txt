@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(abut VERSION 0.1.0 LANGUAGES CXX)
 
-option(ABUT_PYTHON "Build the Python extension" ${SKBUILD})
+option(ABUT_PYTHON "Build the Python extension" OFF)
 option(ABUT_TESTS "Build the C++ tests" OFF)
 option(ABUT_BENCH "Build the C++ benchmarks, which need the peer libraries" OFF)
 option(ABUT_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <ranges>
+#include <string_view>
 
 #include "abut/buffer.h"
 
@@ -100,6 +101,10 @@ struct Balls : Geometry {
 struct Boxes : Geometry {
   Boxes(Rows lo, Rows hi) : Geometry(Kind::kBoxes, lo, hi, 0) {}
 };
+
+/// Throws `std::invalid_argument` about the first bad row, if there is one, calling the geometry
+/// `name`. Every verb does this by itself.
+void check(const Geometry& geometry, std::string_view name);
 
 /// Boxes that own their (N, D) corners.
 struct BoundingBoxes {

@@ -14,9 +14,6 @@ bool rows_are_valid(const Geometry& geometry, std::size_t begin, std::size_t end
 /// Throws `std::invalid_argument` about the first bad row, calling the argument `name`.
 [[noreturn]] void refuse(const Geometry& geometry, std::string_view name);
 
-/// Both of the above, on all rows.
-void check(const Geometry& geometry, std::string_view name);
-
 void check_within(double within);
 
 }  // namespace abut

@@ -10,7 +10,7 @@ namespace abut {
 
 /// Writes the unit normal from `a` to `b`, and returns the signed distance of their surfaces.
 template <class A, class B, class D>
-double signed_distance(const A& a, const B& b, D dim, double* normal) {
+ABUT_SCALAR double signed_distance(const A& a, const B& b, D dim, double* normal) {
   const double radii = a.radius() + b.radius();
   double largest = 0;
   double squared = 0;
@@ -42,7 +42,7 @@ double signed_distance(const A& a, const B& b, D dim, double* normal) {
   int axis = 0;
   double direction = 1;
   for (int k = 0; k < dim; ++k) {
-    for (const double sign : {1.0, -1.0}) {
+    for (int sign = 1; sign >= -1; sign -= 2) {
       const double move = sign > 0 ? a.hi(k) - b.lo(k) : b.hi(k) - a.lo(k);
       if (move < depth) {
         depth = move;
@@ -58,8 +58,8 @@ double signed_distance(const A& a, const B& b, D dim, double* normal) {
 /// The points of the two surfaces that face each other along `normal`. Where faces are parallel,
 /// they lie in the middle of what the faces share.
 template <class A, class B, class D>
-void nearest_points(const A& a, const B& b, D dim, const double* normal, double* on_a,
-                    double* on_b) {
+ABUT_SCALAR void nearest_points(const A& a, const B& b, D dim, const double* normal, double* on_a,
+                                double* on_b) {
   for (int k = 0; k < dim; ++k) {
     if (normal[k] != 0) {
       on_a[k] = (normal[k] > 0 ? a.hi(k) : a.lo(k)) + a.radius() * normal[k];

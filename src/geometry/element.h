@@ -20,7 +20,7 @@ struct Interval {
 /// Widens a ball's bounds on one axis by more than the rounding of both `centre ± radius` and the
 /// exact test, so that balls which pass that test have boxes that overlap.
 ABUT_SCALAR Interval round_outward(Interval bounds) {
-  const double margin = (std::abs(bounds.lo) + std::abs(bounds.hi)) * 0x1p-50 + 0x1p-530;
+  const double margin = scalar::Max(-bounds.lo, bounds.hi) * 0x1p-49 + 0x1p-530;
   return {bounds.lo - margin, bounds.hi + margin};
 }
 

@@ -12,7 +12,8 @@ using Word = std::uint64_t;
 
 /// Copies `from` to `to`, stably sorted by the highest digit in which the words differ, and returns
 /// that digit's lowest bit. Bits below `lowest_bit` are ignored. If no other bit differs, it copies
-/// nothing and returns nothing. Digits are sized so that the last pass leaves about `run` words equal.
+/// nothing and returns nothing. Digits are sized so that the last pass leaves about `run` words
+/// equal.
 std::optional<int> radix_pass(std::span<const Word> from, Word* to, int lowest_bit, int run);
 
 /// For a handful of words.

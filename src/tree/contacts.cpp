@@ -16,7 +16,8 @@ constexpr std::size_t kChunk = 4096;
 Buffer<std::int32_t> positions_of_rows(const Bvh& bvh) {
   Buffer<std::int32_t> positions(bvh.size());
   parallel_chunks(bvh.size(), 8 * kChunk, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) positions[bvh.order[i]] = static_cast<std::int32_t>(i);
+    for (std::size_t i = begin; i < end; ++i)
+      positions[bvh.order[i]] = static_cast<std::int32_t>(i);
   });
   return positions;
 }
@@ -27,7 +28,8 @@ void for_each_pair(const Contacts& contacts, const Body& body) {
   if (contacts.pairs.empty()) return;
   const Buffer<std::int32_t> in_a = positions_of_rows(*contacts.a);
   const bool same = contacts.a == contacts.b;
-  const Buffer<std::int32_t> own_in_b = same ? Buffer<std::int32_t>() : positions_of_rows(*contacts.b);
+  const Buffer<std::int32_t> own_in_b =
+      same ? Buffer<std::int32_t>() : positions_of_rows(*contacts.b);
   const Buffer<std::int32_t>& in_b = same ? in_a : own_in_b;
   parallel_chunks(contacts.pairs.size(), kChunk, [&](std::size_t begin, std::size_t end) {
     with_dim(contacts.dim, [&](auto dim) {

@@ -66,7 +66,8 @@ HWY_INLINE Verdict test(Fields<kShapes, D> fields, const float* tile, Fields<kSi
       const auto b_lo = Set(d, single[of_single.lo(k)]);
       const auto b_hi = Set(d, single[of_single.hi(k)]);
       if constexpr (fields.kHasRadii) {
-        const auto apart = kSingle == Shapes::kRound ? Sub(a_lo, b_lo) : gap(a_lo, a_hi, b_lo, b_hi);
+        const auto apart =
+            kSingle == Shapes::kRound ? Sub(a_lo, b_lo) : gap(a_lo, a_hi, b_lo, b_hi);
         measure = k == 0 ? Mul(apart, apart) : MulAdd(apart, apart, measure);
       } else if constexpr (kShapes == Shapes::kBoxes && kDoubts) {
         const auto apart = separation(a_lo, a_hi, b_lo, b_hi);
@@ -126,9 +127,8 @@ class BlockFilter {
       if (i % kPacketSize == 0) {
         make_bounds_tile(bounds_fields, frame, own_, scratch_.packets[i], bounds_tile);
       }
-      const std::size_t candidates =
-          pick_candidates(pick_near(i), tiles_, bounds_tile + i % kPacketSize,
-                          scratch_.candidates.data());
+      const std::size_t candidates = pick_candidates(
+          pick_near(i), tiles_, bounds_tile + i % kPacketSize, scratch_.candidates.data());
       const std::size_t size = matches.size();
       matches.resize(size + candidates);
       const std::size_t found = try_candidates(i, candidates, tiles_, matches.data() + size,

@@ -74,7 +74,8 @@ void gather_axes(Bvh& bvh, Columns<T>& columns, const Geometry& geometry, std::i
 template <class T>
 void fit_packets(Bvh& bvh, Columns<T>& columns, const Geometry& geometry, std::int32_t first,
                  std::int32_t end) {
-  if (bvh.kind == Kind::kBoxes) return gather_axes<Kind::kBoxes>(bvh, columns, geometry, first, end);
+  if (bvh.kind == Kind::kBoxes)
+    return gather_axes<Kind::kBoxes>(bvh, columns, geometry, first, end);
   if (bvh.kind == Kind::kPoints) {
     return gather_axes<Kind::kPoints>(bvh, columns, geometry, first, end);
   }

@@ -65,7 +65,8 @@ Lattice::Lattice(const Geometry& geometry, std::span<const Word> words)
       bits(std::min(kCodeBits / axis_count, kMaxAxisBits)) {
   Buffer<Interval> spans(geometry.dim());
   with_precision(geometry.lo().is_double(), [&]<class T>(T) {
-    with_dim(geometry.dim(), [&](auto dim) { span_centres<T>(geometry, words, dim, spans.data()); });
+    with_dim(geometry.dim(),
+             [&](auto dim) { span_centres<T>(geometry, words, dim, spans.data()); });
   });
   const auto width = [&](int axis) { return spans[axis].hi - spans[axis].lo; };
 

@@ -21,8 +21,8 @@ struct Lattice {
   int last_cell() const { return (1 << bits) - 1; }
 
   int axis_count;
-  int bits;                                ///< for each axis
-  std::array<int, kMaxAxes> axes{};        ///< all up to 3D, and above that the widest
+  int bits;                               ///< for each axis
+  std::array<int, kMaxAxes> axes{};       ///< all up to 3D, and above that the widest
   std::array<double, kMaxAxes> origin{};  ///< on each of those
   double scale;
 };

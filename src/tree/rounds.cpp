@@ -38,7 +38,8 @@ void Rounds::give_out(Slot& slot) {
   std::size_t begin = 0;
   for (const Mark& mark : slot.marks) {
     if (mark.pairs != 0) {
-      runs_.push_back({slot.walk.sides(), {&slot.matches[begin], mark.matches - begin}, mark.pairs});
+      runs_.push_back(
+          {slot.walk.sides(), {&slot.matches[begin], mark.matches - begin}, mark.pairs});
     }
     begin = mark.matches;
   }

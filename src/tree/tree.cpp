@@ -51,10 +51,10 @@ void Tree::rebuild(const Geometry& geometry) {
 void Tree::refit(const Geometry& geometry) {
   const std::shared_ptr<const Bvh> old = snapshot();
   if (geometry.size() != old->size() || geometry.dim() != old->dim) {
-    throw std::invalid_argument(
-        "a has " + std::to_string(geometry.size()) + " elements in " +
-        std::to_string(geometry.dim()) + "D, but the tree has " + std::to_string(old->size()) +
-        " in " + std::to_string(old->dim) + "D: use rebuild");
+    throw std::invalid_argument("a has " + std::to_string(geometry.size()) + " elements in " +
+                                std::to_string(geometry.dim()) + "D, but the tree has " +
+                                std::to_string(old->size()) + " in " + std::to_string(old->dim) +
+                                "D: use rebuild");
   }
   check(geometry, "a");
   replace([&](Bvh& next, int /*leaf_size*/) {

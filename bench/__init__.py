@@ -1,0 +1,1 @@
+"""Times abut beside its peers: `./dev bench`."""

@@ -1,0 +1,25 @@
+"""What touches what, and how far is the nearest thing: fast, and exact in float64."""
+
+from .geometry import Balls, Boxes
+from .io import Frame, read
+from .runtime import Info, info, set_threads
+from .search import Contacts, contacts, count_pairs, iter_pairs, pairs
+from .tree import Tree
+
+__version__ = info().version
+
+__all__ = [
+    "Balls",
+    "Boxes",
+    "Contacts",
+    "Frame",
+    "Info",
+    "Tree",
+    "contacts",
+    "count_pairs",
+    "info",
+    "iter_pairs",
+    "pairs",
+    "read",
+    "set_threads",
+]

@@ -1,0 +1,65 @@
+"""Turns what users pass into arrays that the core takes."""
+
+import operator
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Reals = NDArray[np.floating[Any]]
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int32]
+Ids = NDArray[np.int64]
+
+
+def as_array(value: ArrayLike, name: str) -> NDArray[Any]:
+    """Real numbers in any layout, as a view of `value` where that is possible."""
+    array: Any = value
+    try:
+        if type(array) is not np.ndarray:
+            if hasattr(array, "__dlpack__") and not isinstance(array, np.ndarray):
+                array = np.from_dlpack(array)
+            elif hasattr(array, "filled"):  # a masked entry is missing, whatever lies under it
+                array = array.astype(np.float64).filled(np.nan)
+            array = np.asarray(array)
+        if array.dtype.kind == "O" and array.ndim != 0:
+            array = array.astype(np.float64)
+    except (TypeError, ValueError, BufferError, RuntimeError, OverflowError) as error:
+        raise ValueError(f"{name} is not an array of numbers: {error}") from None
+    if array.dtype.kind not in "fiub":
+        found = type(value).__name__ if array.ndim == 0 else array.dtype
+        raise ValueError(f"{name} must hold real numbers, not {found}")
+    return array  # type: ignore[no-any-return]
+
+
+def as_rows(value: ArrayLike, name: str) -> NDArray[Any]:
+    array = as_array(value, name)
+    if array.ndim != 2 or array.shape[1] == 0:
+        raise ValueError(f"{name} must have shape (N, D), not {array.shape}")
+    return array
+
+
+def packed(*arrays: NDArray[Any]) -> list[Reals]:
+    """Contiguous arrays of one type: float32 where that loses nothing, or else float64."""
+    narrow = all(array.dtype.kind == "f" and array.itemsize <= 4 for array in arrays)
+    ready = [np.asarray(array, np.float32 if narrow else np.float64, order="C") for array in arrays]
+    return [array if array.flags.aligned else array.copy() for array in ready]
+
+
+def as_number(value: float, name: str) -> float:
+    if type(value) is float:
+        return value
+    array = as_array(value, name)
+    if array.ndim != 0:
+        raise ValueError(f"{name} must be one number, not shape {array.shape}")
+    return float(array)
+
+
+def as_count(value: SupportsIndex, name: str, least: int = 1) -> int:
+    try:
+        count = operator.index(value)
+    except TypeError:
+        raise ValueError(f"{name} must be a whole number, not {value!r}") from None
+    if count < least:
+        raise ValueError(f"{name} must be at least {least}, not {count}")
+    return count

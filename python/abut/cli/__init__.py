@@ -1,0 +1,59 @@
+"""The `abut` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ..runtime import info
+from . import pairs
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
+def _show_info(_: argparse.Namespace) -> None:
+    found = info()
+    print(f"version: {found.version}")
+    print(f"instruction set: {found.instruction_set} (of {', '.join(found.instruction_sets)})")
+    print(f"threads: {found.threads}")
+    print(f"back ends: {', '.join(found.backends)}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="abut", description="What touches what, and how far is the nearest thing."
+    )
+    parser.add_argument("--version", action="version", version=f"abut {info().version}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    pairs.configure(commands.add_parser("pairs", help="find all touching pairs in a file"))
+    commands.add_parser("info", help="show the version, instruction set and threads").set_defaults(
+        run=_show_info
+    )
+    return parser
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}"
+    return " ".join(str(error).split()) or "out of memory"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    arguments = _parser().parse_args(argv)
+    try:
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`; Python would flush again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (ValueError, OSError, MemoryError) as error:
+        print(f"abut: {_cause(error)}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

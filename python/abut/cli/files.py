@@ -1,0 +1,68 @@
+"""What the commands share in taking and making files."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from ..geometry import Balls, Boxes, view_of
+from ..io import Frame, read
+
+
+def distance(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = -1
+    if not value >= 0:
+        raise argparse.ArgumentTypeError(f"expected a distance such as 0.05, not {text!r}")
+    return value
+
+
+def output_file(*suffixes: str) -> Callable[[str], Path]:
+    """An option's type, which refuses a bad name before any work is done."""
+
+    def check(text: str) -> Path:
+        path = Path(text)
+        if path.suffix.lower() not in suffixes:
+            raise argparse.ArgumentTypeError(f"{text} must end in {' or '.join(suffixes)}")
+        if not path.parent.is_dir():
+            raise argparse.ArgumentTypeError(f"there is no folder {path.parent}")
+        return path
+
+    return check
+
+
+def protect_inputs(inputs: Iterable[Path], outputs: Iterable[Path | None]) -> None:
+    for output in outputs:
+        if output is not None and output.exists() and any(map(output.samefile, inputs)):
+            raise ValueError(f"{output} is also an input: choose another name for the output")
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--columns", metavar="NAMES", help="pick or name a table's columns, as in x,y,z,r"
+    )
+    parser.add_argument("--frame", type=int, default=0, metavar="N", help="counted from 0")
+
+
+def load(path: Path, arguments: argparse.Namespace) -> Frame:
+    """A file's frame, with its values checked so that a fault names the file."""
+    frame = read(path, arguments.frame, arguments.columns)
+    view_of(frame.geometry, str(path)).check(str(path))
+    return frame
+
+
+def report(*frames: Frame) -> None:
+    """Say what was read, as in "22,410 balls in 3D"."""
+    phrases = []
+    for frame in frames:
+        geometry = frame.geometry
+        if isinstance(geometry, Boxes):
+            (count, dim), one, many = geometry.lo.shape, "box", "boxes"
+        elif isinstance(geometry, Balls):
+            (count, dim), one, many = geometry.centers.shape, "ball", "balls"
+        else:
+            (count, dim), one, many = geometry.shape, "point", "points"
+        phrases.append(f"{count:,} {one if count == 1 else many} in {dim}D")
+    print(" and ".join(phrases), file=sys.stderr)

@@ -1,0 +1,68 @@
+"""Sets of elements. They view the caller's arrays, whose values are checked at each call."""
+
+from typing import TypeAlias
+
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._arrays import as_array, as_rows, packed
+
+
+class _Set:
+    def _view(self) -> _core.View:
+        raise NotImplementedError
+
+    def boxes(self) -> "Boxes":
+        """Each element's bounding box in float64: if two elements touch, so do their boxes."""
+        return Boxes(*self._view().bounds())
+
+
+class Boxes(_Set):
+    """Axis-aligned boxes from their corners, (N, D) each. Bounds may be infinite."""
+
+    def __init__(self, lo: ArrayLike, hi: ArrayLike) -> None:
+        self.lo = lo = as_rows(lo, "lo")
+        self.hi = hi = as_rows(hi, "hi")
+        if lo.shape != hi.shape:
+            raise ValueError(f"lo has shape {lo.shape}, but hi has shape {hi.shape}")
+
+    def __len__(self) -> int:
+        return len(self.lo)
+
+    def __repr__(self) -> str:
+        return f"<abut.Boxes: {len(self):,} in {self.lo.shape[1]}D>"
+
+    def _view(self) -> _core.View:
+        return _core.View.boxes(*packed(as_rows(self.lo, "lo"), as_rows(self.hi, "hi")))
+
+
+class Balls(_Set):
+    """Discs, spheres or balls of any dimension: (N, D) centres, and (N,) radii or one for all."""
+
+    def __init__(self, centers: ArrayLike, radii: ArrayLike) -> None:
+        self.centers = centers = as_rows(centers, "centers")
+        self.radii = radii = as_array(radii, "radii")
+        if radii.shape not in ((), (len(centers),)):
+            raise ValueError(
+                f"radii must be one number or have shape ({len(centers)},), not {radii.shape}"
+            )
+
+    def __len__(self) -> int:
+        return len(self.centers)
+
+    def __repr__(self) -> str:
+        return f"<abut.Balls: {len(self):,} in {self.centers.shape[1]}D>"
+
+    def _view(self) -> _core.View:
+        centers, radii = as_rows(self.centers, "centers"), as_array(self.radii, "radii")
+        return _core.View.balls(*packed(centers), *packed(radii))
+
+
+Geometry: TypeAlias = Boxes | Balls | ArrayLike
+"""An array is a set of points."""
+
+
+def view_of(geometry: Geometry, name: str) -> _core.View:
+    if isinstance(geometry, _Set):
+        return geometry._view()
+    return _core.View.points(*packed(as_rows(geometry, name)))

@@ -1,0 +1,56 @@
+"""Reads geometry from files. Every format becomes a table, and one rule gives it its meaning."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from .._arrays import as_count
+from .binary import read_npy, read_ply
+from .frame import Frame, Table, to_frame
+from .lammps import read_dump
+from .text import read_csv, read_xyz
+
+__all__ = ["Frame", "read"]
+
+# A reader yields one loader a frame, so that frames which are skipped are not parsed.
+_READERS: dict[str, Callable[[Path], Iterator[Callable[[], Table]]]] = {
+    ".npy": read_npy,
+    ".csv": read_csv,
+    ".tsv": read_csv,
+    ".txt": read_csv,
+    ".dat": read_csv,
+    ".xyz": read_xyz,
+    ".ply": read_ply,
+    ".dump": read_dump,
+    ".lammpstrj": read_dump,
+}
+
+
+def _loaders(path: Path) -> Iterator[Callable[[], Table]]:
+    if path.stat().st_size == 0:
+        raise ValueError("the file is empty")
+    # LAMMPS users name their files dump.something.
+    suffix = ".dump" if path.name.lower().startswith("dump.") else path.suffix.lower()
+    reader = _READERS.get(path.suffix.lower()) or _READERS.get(suffix)
+    if reader is None:
+        raise ValueError(f"unknown file type: the name must end in {', '.join(_READERS)}")
+    return reader(path)
+
+
+def read(
+    path: str | os.PathLike[str], frame: int = 0, columns: str | Sequence[str] | None = None
+) -> Frame:
+    """Points, balls or boxes from a .npy, CSV, .xyz, PLY or LAMMPS dump file, in its row order.
+
+    `columns`, such as "x,y,z,r", picks columns by their names in the file, or else names them
+    all in order. A file that cannot be understood raises `ValueError`.
+    """
+    frame = as_count(frame, "frame", least=0)
+    try:
+        count = 0
+        for count, load in enumerate(_loaders(Path(path)), 1):
+            if count > frame:
+                return to_frame(load(), columns)
+        raise ValueError(f"there is no frame {frame}: the file has {count}, counted from 0")
+    except ValueError as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from None

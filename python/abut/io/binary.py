@@ -1,0 +1,42 @@
+"""NumPy arrays and PLY points."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from .frame import Table
+
+
+def read_npy(path: Path) -> Iterator[Callable[[], Table]]:
+    """An (N, columns) array, a record array, or (frames, N, columns)."""
+    try:
+        array = np.lib.format.open_memmap(path, mode="r")
+    except (ValueError, EOFError) as error:
+        raise ValueError(f"not a whole .npy file of numbers ({error})") from None
+    if array.dtype.names and array.ndim == 1:
+        names = list(array.dtype.names)
+        yield lambda: Table([np.array(array[name]) for name in names], names)
+        return
+    if array.ndim not in (2, 3) or array.dtype.kind not in "fiu":
+        raise ValueError(f"expected rows of numbers, not {array.dtype} of shape {array.shape}")
+    for rows in array if array.ndim == 3 else [array]:
+        yield lambda rows=rows: Table(list(np.array(rows).T))  # type: ignore[misc]
+
+
+def read_ply(path: Path) -> Iterator[Callable[[], Table]]:
+    """The vertices, with all their properties."""
+    from trimesh.exchange.ply import load_ply
+
+    with path.open("rb") as file:
+        try:
+            loaded = load_ply(file, fix_texture=False, skip_materials=True)
+            vertex = loaded["metadata"]["_ply_raw"]["vertex"]
+            names = list(vertex["properties"])
+            columns = [
+                np.array(vertex["data"][name] if vertex["length"] else []).reshape(vertex["length"])
+                for name in names
+            ]
+        except (ValueError, KeyError, IndexError, TypeError) as error:
+            raise ValueError(f"not a whole PLY file with vertices ({error})") from None
+    yield lambda: Table(columns, names)

@@ -1,0 +1,103 @@
+"""All pairs of elements within a distance of each other."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import repeat, takewhile
+from typing import Literal
+
+import numpy as np
+
+from . import _core
+from ._arrays import Floats, Indices, as_count, as_number
+from .tree import Operand, native
+
+_Native = _core.View | _core.Tree
+
+
+def _arguments(
+    a: Operand, b: Operand | None, within: float
+) -> tuple[_Native, _Native | None, float]:
+    if isinstance(b, int | float):
+        raise ValueError(f"b must be a second set: for a distance, write within={b}")
+    return native(a, "a"), None if b is None else native(b, "b"), as_number(within, "within")
+
+
+def pairs(
+    a: Operand,
+    b: Operand | None = None,
+    *,
+    within: float = 0.0,
+    sort: bool = False,
+    method: Literal["auto", "tree"] = "auto",
+) -> Indices:
+    """The (K, 2) rows of all elements whose distance is at most `within`. Touching counts.
+
+    In one set each pair is listed once, smaller row first. With `b` it is (row of `a`, row of
+    `b`). The order is the same on every run, and lexicographic with `sort=True`.
+
+    >>> pairs([[0, 0], [3, 4], [9, 9]], within=5).tolist()
+    [[0, 1]]
+    """
+    if method not in ("auto", "tree"):
+        raise ValueError(f"method must be 'auto' or 'tree', not {method!r}")
+    return _core.pairs(*_arguments(a, b, within), bool(sort))
+
+
+def count_pairs(a: Operand, b: Operand | None = None, *, within: float = 0.0) -> int:
+    """The number of `pairs`, in memory that does not grow with it."""
+    return _core.count_pairs(*_arguments(a, b, within))
+
+
+def iter_pairs(
+    a: Operand, b: Operand | None = None, *, within: float = 0.0, chunk: int = 2**20
+) -> Iterator[Indices]:
+    """The result of `pairs`, as arrays of at most `chunk` rows. It copies the geometry at once."""
+    size = min(as_count(chunk, "chunk"), _core.MAX_CHUNK)
+    stream = _core.iter_pairs(*_arguments(a, b, within))
+    # Unlike a generator, this goes on after an interrupt and can be shared by threads.
+    return takewhile(len, map(stream.next, repeat(size)))
+
+
+class Contacts:
+    """K pairs with their geometry, as read-only arrays."""
+
+    pairs: Indices
+    """(K, 2) rows, as `abut.pairs` gives them."""
+    distance: Floats
+    """(K,) between the surfaces. For an overlap it is minus the shortest move that separates."""
+    normal: Floats
+    """(K, D) unit vectors from the first element to the second."""
+    shifts: Indices
+    """(K, D) periodic images, which are all zero in open space."""
+
+    def __init__(self, found: _core.Contacts) -> None:
+        self._found = found
+        self.pairs, self.distance, self.normal = found.arrays()
+        self.shifts = np.broadcast_to(np.int32(0), self.normal.shape)
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __repr__(self) -> str:
+        return f"<abut.Contacts: {len(self):,} in {self.normal.shape[1]}D>"
+
+    @cached_property
+    def _points(self) -> tuple[Floats, Floats]:
+        return self._found.points()
+
+    @property
+    def point_a(self) -> Floats:
+        """(K, D) on the first element's surface, computed on first use."""
+        return self._points[0]
+
+    @property
+    def point_b(self) -> Floats:
+        """(K, D) on the second element's surface: `point_a + distance * normal`."""
+        return self._points[1]
+
+
+def contacts(
+    a: Operand, b: Operand | None = None, *, within: float = 0.0, sort: bool = False
+) -> Contacts:
+    """The result of `pairs`, with each pair's distance, normal and nearest points."""
+    return Contacts(_core.contacts(*_arguments(a, b, within), bool(sort)))

@@ -1,0 +1,32 @@
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "bindings.h"
+
+namespace abut::python {
+
+void run_unlocked(const std::function<void()>& work) {
+  const nb::gil_scoped_release release;
+  run_interruptibly(work, [] {
+    const nb::gil_scoped_acquire acquire;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  });
+}
+
+}  // namespace abut::python
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): nanobind's signature
+NB_MODULE(_core, module) {
+  using namespace abut::python;
+  nb::set_leak_warnings(false);
+  bind_geometry(module);
+  bind_tree(module);
+  bind_pairs(module);
+  module.def("set_threads", abut::set_threads);
+  module.def("set_instruction_set", abut::set_instruction_set);
+  module.def("info", [] {
+    const abut::Info info = abut::info();
+    return nb::make_tuple(info.version, info.instruction_set, info.instruction_sets, info.threads,
+                          info.backends);
+  });
+}
