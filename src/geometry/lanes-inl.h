@@ -10,6 +10,8 @@
 
 #include <cstdint>
 
+#include "geometry/set_bits.h"
+
 #undef ABUT_FORMULA
 #define ABUT_FORMULA HWY_INLINE
 
@@ -28,6 +30,11 @@ HWY_INLINE V Like(V /*model*/, U value) {
 template <class D, class M>
 HWY_INLINE std::uint32_t bits_of(D d, M mask) {
   static_assert(MaxLanes(D()) <= 16);
+#if HWY_TARGET == HWY_AVX2  // Highway's way goes through a byte, at two more instructions
+  if constexpr (sizeof(M) == 32 && sizeof(TFromD<D>) == 4) {
+    return _mm256_movemask_ps(BitCast(Rebind<float, D>(), VecFromMask(d, mask)).raw);
+  }
+#endif
   std::uint8_t bytes[8];
   StoreMaskBits(d, mask, bytes);
   return Lanes(d) > 8 ? bytes[0] | std::uint32_t{bytes[1]} << 8 : bytes[0];
@@ -47,6 +54,28 @@ template <class D>
 HWY_INLINE std::size_t store_selected(D d, VFromD<D> values, std::uint32_t bits, TFromD<D>* out) {
   StoreU(selected(d, values, bits), d, out);
   return hwy::PopCount(bits & ((1U << Lanes(d)) - 1));
+}
+
+/// Stores `first + i` for each set bit i, and returns how many. It overwrites `kBits` numbers.
+template <std::size_t kBits = 16>
+HWY_INLINE std::uint32_t store_indices(std::uint32_t bits, std::int32_t first, std::int32_t* out) {
+  const CappedTag<std::int32_t, kBits> d;
+  if constexpr (HWY_TARGET == HWY_AVX3) {
+    return store_selected(d, Add(Iota(d, 0), Set(d, first)), bits, out);
+  } else {  // where compressing is a shuffle by a table, the table's row is the answer
+    const CappedTag<std::int32_t, 8> d8;
+    std::uint32_t count = 0;
+    for (std::size_t byte = 0; byte < kBits; byte += 8) {
+      const std::uint32_t set = bits >> byte & 0xFF;
+      const auto start = Add(Set(d8, first), Set(d8, static_cast<std::int32_t>(byte)));
+      for (std::size_t i = 0; i < 8; i += Lanes(d8)) {
+        const auto lanes = LoadU(Rebind<std::uint8_t, decltype(d8)>(), &kSetBits[set][i]);
+        StoreU(Add(PromoteTo(d8, lanes), start), d8, out + count + i);
+      }
+      count += hwy::PopCount(set);
+    }
+    return count;
+  }
 }
 
 /// Loads floats or doubles as lanes of doubles.

@@ -1,5 +1,7 @@
 #include "parallel/radix_sort.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -28,6 +30,7 @@ struct Digit {
 
 Word differing_bits(std::span<const Word> words, Word reference) {
   Word bits = 0;
+#pragma GCC unroll 4
   for (const Word word : words) bits |= word ^ reference;
   return bits;
 }
@@ -42,6 +45,7 @@ Digit choose_digit(std::size_t count, Word differing, int lowest_bit, int run) {
 
 void count_digits(std::span<const Word> words, Digit digit, Histogram& counts) {
   std::fill_n(counts.begin(), digit.values, 0);
+#pragma GCC unroll 4
   for (const Word word : words) ++counts[digit.of(word)];
 }
 
@@ -52,8 +56,19 @@ void counts_to_offsets(std::span<Histogram> chunks, Digit digit) {
   }
 }
 
+// Four words at a time: with one, the CPU makes each load of an offset wait for the store before.
 void scatter(std::span<const Word> words, Digit digit, Histogram& offsets, Word* to) {
-  for (const Word word : words) to[offsets[digit.of(word)]++] = word;
+  std::size_t i = 0;
+  for (; i + 4 <= words.size(); i += 4) {
+    const std::array<Word, 4> four{words[i], words[i + 1], words[i + 2], words[i + 3]};
+    std::array<Word*, 4> places;
+    for (int k = 0; k < 4; ++k) places[k] = to + offsets[digit.of(four[k])]++;
+    for (int k = 0; k < 4; ++k) {
+      *places[k] = four[k];
+      hwy::Prefetch(places[k] + 8);
+    }
+  }
+  for (const Word word : words.subspan(i)) to[offsets[digit.of(word)]++] = word;
 }
 
 // One pass, as `chunks.size()` pieces that `for_each` hands to its argument.

@@ -35,6 +35,7 @@ class Columns {
       std::fill_n((*this)[field] + rows, kPacketSize, T{});
     }
   }
+  std::size_t stride() const { return stride_; }
   T* operator[](int field) { return values_.data() + field * stride_; }
   const T* operator[](int field) const { return values_.data() + field * stride_; }
 

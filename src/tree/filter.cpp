@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "geometry/dispatch.h"
+#include "parallel/loops.h"
 #include "parallel/targets.h"
 #include "tree/exact.h"
 
@@ -22,14 +23,13 @@ template <class D>
 HWY_INLINE std::size_t select_boxes(const Columns<double>& boxes, std::int32_t begin,
                                     std::int32_t end, D dim, const double* HWY_RESTRICT region,
                                     std::int32_t* HWY_RESTRICT out) {
-  const Doubles d;
-  const Ints di;
+  const CappedTag<double, 8> d;
   const double* const HWY_RESTRICT first = boxes[0];
-  const std::ptrdiff_t stride = boxes[1] - first;
+  const std::size_t stride = boxes.stride();
   std::size_t count = 0;
-  for (std::int32_t start = begin; start < end; start += static_cast<std::int32_t>(Lanes(di))) {
+  for (std::int32_t start = begin; start < end; start += 8) {
     std::uint32_t bits = 0;
-    for (std::size_t i = 0; i < Lanes(di); i += Lanes(d)) {
+    for (std::size_t i = 0; i < 8; i += Lanes(d)) {
       auto touch = FirstN(d, Lanes(d));
       for (int k = 0; k < dim; ++k) {
         const double* const lo = first + k * stride + start + i;
@@ -38,8 +38,8 @@ HWY_INLINE std::size_t select_boxes(const Columns<double>& boxes, std::int32_t b
       }
       bits |= bits_of(d, touch) << i;
     }
-    bits &= (1U << std::min(end - start, kPacketSize)) - 1;
-    count += store_selected(di, Add(Iota(di, 0), Set(di, start)), bits, out + count);
+    bits &= (1U << std::min(end - start, 8)) - 1;
+    count += store_indices<8>(bits, start, out + count);
   }
   return count;
 }
@@ -49,18 +49,17 @@ struct Verdict {
   std::uint32_t doubts = 0;
 };
 
-// All lanes of `tile` against the one element whose fields `single` points into.
-template <bool kDoubts, Shapes kShapes, Shapes kSingle, class D>
+// The first `kLanes` lanes of `tile` against the one element whose fields `single` points into.
+template <bool kDoubts, std::size_t kLanes, Shapes kShapes, Shapes kSingle, class D>
 HWY_INLINE Verdict test(Fields<kShapes, D> fields, const float* tile, Fields<kSingle, D> of_single,
                         const float* single) {
-  const Floats d;
+  const CappedTag<float, kLanes> d;
+  const int dim = fields.dim;
   Verdict verdict;
-  HWY_UNROLL(2)
-  for (std::size_t i = 0; i < kPacketSize; i += Lanes(d)) {
+  for (std::size_t i = 0; i < kLanes; i += Lanes(d)) {
     auto hit = FirstN(d, Lanes(d));
     auto measure = Zero(d);
-    HWY_UNROLL(3)
-    for (int k = 0; k < fields.dim; ++k) {
+    for (int k = 0; k < dim; ++k) {
       const auto a_lo = Load(d, tile + fields.lo(k) + i);
       const auto a_hi = Load(d, tile + fields.hi(k) + i);
       const auto b_lo = Set(d, single[of_single.lo(k)]);
@@ -101,11 +100,13 @@ struct Scratch {
   Buffer<std::uint32_t> lanes;   // which of their lanes are filled
   Columns<double> bounds;
   Buffer<float> tiles;
-  Buffer<double> region;
-  Buffer<std::int32_t> near;
-  Buffer<std::int32_t> candidates;  // offsets into the tiles
+  Buffer<std::int32_t> near;        // indices into `packets`, for each own packet in turn
+  Buffer<std::int32_t> candidates;  // offsets into the tiles, likewise
+  std::array<std::uint32_t, kBlockSize> near_end, candidates_end;
 };
 
+// Each step runs for all own packets before the next begins, so that the length of every loop is
+// known long before it ends.
 template <Shapes kShapes, class D>
 class BlockFilter {
   // A packet's bounds are a box even where its elements are round.
@@ -113,32 +114,29 @@ class BlockFilter {
 
  public:
   BlockFilter(const Batch& batch, D dim, Scratch& scratch)
-      : batch_(batch), own_(*batch.sides.own), fields_{dim}, scratch_(scratch) {}
+      : batch_(batch), own_(*batch.sides.own), fields_{dim}, bounds_fields_{dim}, scratch_(scratch) {}
 
   void run(Buffer<Match>& matches, Buffer<std::uint32_t>& doubtful) {
     pick_packets();
     if (!batch_.with_itself && count_ == own_count_) return;
-    const Frame frame(batch_, fields_.dim);
-    make_tiles(frame);
-    const BoundsFields bounds_fields{fields_.dim};
-    float* const bounds_tile = tiles_ + static_cast<std::size_t>(count_) * fields_.size();
-    const std::size_t first_match = matches.size();
-    for (std::int32_t i = 0; i < own_count_; ++i) {
-      if (i % kPacketSize == 0) {
-        make_bounds_tile(bounds_fields, frame, own_, scratch_.packets[i], bounds_tile);
-      }
-      const std::size_t candidates = pick_candidates(
-          pick_near(i), tiles_, bounds_tile + i % kPacketSize, scratch_.candidates.data());
-      const std::size_t size = matches.size();
-      matches.resize(size + candidates);
-      const std::size_t found = try_candidates(i, candidates, tiles_, matches.data() + size,
-                                               size - first_match, doubtful);
-      matches.resize(size + found);
-    }
+    make_tiles();
+    const std::size_t groups = chunk_count(count_, kPacketSize);
+    scratch_.near.assign_size((own_count_ * groups + 1) * kPacketSize);
+    pick_near(bounds_tiles_, scratch_.near.data());
+    scratch_.candidates.assign_size((scratch_.near_end[own_count_ - 1] + 1UL) * kPacketSize);
+    pick_candidates(tiles_, bounds_tiles_, scratch_.candidates.data());
+
+    const std::size_t most = scratch_.candidates_end[own_count_ - 1] + own_count_ * kPacketSize;
+    const std::size_t earlier = matches.size();
+    matches.resize(earlier + most);
+    doubtful.assign_size(most);
+    const auto [found, doubts] = try_candidates(tiles_, matches.data() + earlier, doubtful.data());
+    matches.resize(earlier + found);
+    doubtful.resize(doubts);
   }
 
  private:
-  void pick_packets() {
+  HWY_NOINLINE void pick_packets() {
     const std::int32_t first = own_.blocks[batch_.block].first_packet;
     count_ = own_count_ = own_.blocks[batch_.block + 1].first_packet - first;
     scratch_.packets.assign_size(count_);
@@ -153,93 +151,137 @@ class BlockFilter {
     }
   }
 
-  void make_tiles(const Frame& frame) {
+  HWY_NOINLINE void make_tiles() {
     const std::size_t count = count_;
     const D dim = fields_.dim;
     scratch_.lanes.assign_size(count);
     scratch_.bounds.reshape(2 * dim, count);
-    scratch_.region.assign_size(2 * dim);
-    scratch_.near.assign_size(count + kPacketSize);
-    scratch_.candidates.assign_size((count + 1) * kPacketSize);
+    scratch_.tiles.assign_size(count * fields_.size() +
+                               chunk_count(count, kPacketSize) * bounds_fields_.size() + kPacketSize);
     constexpr std::size_t kTileAlignment = kPacketSize * sizeof(float);
-    scratch_.tiles.assign_size(count * fields_.size() + BoundsFields{dim}.size() + kPacketSize);
     tiles_ = scratch_.tiles.data();
     tiles_ += -reinterpret_cast<std::uintptr_t>(tiles_) % kTileAlignment / sizeof(float);
-    for (std::int32_t i = 0; i < count_; ++i) {
-      const Bvh& bvh = i < own_count_ ? own_ : *batch_.sides.other;
-      const std::int32_t packet = scratch_.packets[i];
-      const std::int32_t first = bvh.packet_start[packet];
-      scratch_.lanes[i] = (1U << (bvh.packet_start[packet + 1] - first)) - 1;
-      for (int k = 0; k < 2 * dim; ++k) scratch_.bounds[k][i] = bvh.packet_bounds[k][packet];
-      make_tile(fields_, frame, bvh, first, tiles_ + static_cast<std::size_t>(i) * fields_.size());
+    bounds_tiles_ = tiles_ + count * fields_.size();
+
+    const Frame frame(batch_, dim);
+    convert(frame, own_, 0, own_count_, tiles_);
+    convert(frame, *batch_.sides.other, own_count_, count, tiles_);
+    for (std::size_t i = 0; i < count; i += kPacketSize) {
+      make_bounds_tile(bounds_fields_, frame, scratch_.bounds, i,
+                       bounds_tiles_ + i / kPacketSize * bounds_fields_.size());
     }
   }
 
-  HWY_INLINE std::size_t pick_near(std::int32_t own) {
-    const D dim = fields_.dim;
-    double* const region = scratch_.region.data();
-    for (int k = 0; k < 2 * dim; ++k) region[k] = scratch_.bounds[k][own];
-    if (fields_.kHasRadii) grow(region, dim, batch_.reach, region);
-    return select_boxes(scratch_.bounds, batch_.with_itself ? own : own_count_, count_, dim, region,
-                        scratch_.near.data());
+  HWY_INLINE void convert(const Frame& frame, const Bvh& bvh, std::size_t begin, std::size_t end,
+                          float* HWY_RESTRICT tiles) {
+    const std::int32_t* const packets = scratch_.packets.data();
+    const std::int32_t* const starts = bvh.packet_start.data();
+    for (std::size_t i = begin; i < end; ++i) {
+      const std::int32_t packet = packets[i];
+      scratch_.lanes[i] = (1U << (starts[packet + 1] - starts[packet])) - 1;
+      for (int k = 0; k < 2 * fields_.dim; ++k) scratch_.bounds[k][i] = bvh.packet_bounds[k][packet];
+    }
+    for (std::size_t i = begin; i < end; ++i) {
+      make_tile(fields_, frame, bvh, starts[packets[i]], tiles + i * fields_.size());
+    }
   }
 
-  HWY_INLINE std::size_t pick_candidates(std::size_t near, const float* HWY_RESTRICT tiles,
-                                         const float* HWY_RESTRICT bounds,
-                                         std::int32_t* HWY_RESTRICT out) const {
-    const Ints di;
-    const std::int32_t* const packets = scratch_.near.data();
+  const float* bounds_of(const float* bounds_tiles, std::size_t packet) const {
+    return bounds_tiles + packet / kPacketSize * bounds_fields_.size() + packet % kPacketSize;
+  }
+
+  HWY_NOINLINE void pick_near(const float* HWY_RESTRICT bounds, std::int32_t* HWY_RESTRICT out) {
+    const std::int32_t count = count_;
+    const BoundsFields fields = bounds_fields_;
+    std::uint32_t size = 0;
+    for (std::int32_t own = 0; own < own_count_; ++own) {
+      const std::int32_t first = batch_.with_itself ? own + 1 : own_count_;
+      const float* const single = bounds_of(bounds, own);
+      std::uint32_t wanted = 0xFFFFU << first % kPacketSize;
+      for (std::int32_t i = first - first % kPacketSize; i < count; i += kPacketSize) {
+        wanted &= (1U << std::min(count - i, kPacketSize)) - 1;
+        const Verdict verdict = test<false, kPacketSize>(fields, bounds_of(bounds, i), fields, single);
+        size += store_indices(verdict.hits & wanted, i, out + size);
+        wanted = 0xFFFFU;
+      }
+      scratch_.near_end[own] = size;
+    }
+  }
+
+  HWY_NOINLINE void pick_candidates(const float* HWY_RESTRICT tiles,
+                                    const float* HWY_RESTRICT bounds,
+                                    std::int32_t* HWY_RESTRICT out) {
+    const std::int32_t* const near = scratch_.near.data();
     const std::uint32_t* const lanes = scratch_.lanes.data();
-    std::size_t count = 0;
-    for (std::size_t n = 0; n < near; ++n) {
-      const std::int32_t offset = packets[n] * fields_.size();
-      const std::uint32_t hits =
-          test<false>(fields_, tiles + offset, BoundsFields{fields_.dim}, bounds).hits &
-          lanes[packets[n]];
-      HWY_UNROLL(2)
-      for (std::size_t i = 0; i < kPacketSize; i += Lanes(di)) {
-        const auto offsets = Add(Iota(di, static_cast<std::int32_t>(i)), Set(di, offset));
-        count += store_selected(di, offsets, hits >> i, out + count);
+    const Fields<kShapes, D> fields = fields_;
+    std::size_t size = 0;
+    std::size_t n = 0;
+    for (std::int32_t own = 0; own < own_count_; ++own) {
+      const float* const single = bounds_of(bounds, own);
+      for (const std::size_t end = scratch_.near_end[own]; n < end; ++n) {
+        const std::int32_t offset = near[n] * fields.size();
+        const Verdict verdict =
+            test<false, kPacketSize>(fields, tiles + offset, BoundsFields{fields.dim}, single);
+        size += store_indices(verdict.hits & lanes[near[n]], offset, out + size);
       }
+      scratch_.candidates_end[own] = static_cast<std::uint32_t>(size);
     }
-    return count;
   }
 
-  HWY_INLINE std::size_t try_candidates(std::int32_t own, std::size_t count,
-                                        const float* HWY_RESTRICT tiles, Match* HWY_RESTRICT out,
-                                        std::size_t earlier, Buffer<std::uint32_t>& doubtful) {
-    const std::int32_t own_offset = own * fields_.size();
-    const std::uint32_t lanes = scratch_.lanes[own];
-    const auto packet =
-        static_cast<std::uint16_t>(own_.packet_start[scratch_.packets[own]] - batch_.sides.base);
-    const std::int32_t* const candidates = scratch_.candidates.data();
-    doubtful.reserve(doubtful.size() + count);
-    std::uint32_t* HWY_RESTRICT doubts = doubtful.end();
+  HWY_NOINLINE std::pair<std::size_t, std::size_t> try_candidates(
+      const float* HWY_RESTRICT tiles, Match* HWY_RESTRICT out,
+      std::uint32_t* HWY_RESTRICT doubtful) const {
+    constexpr int kHalf = kPacketSize / 2;
+    const Fields<kShapes, D> fields = fields_;
+    const std::int32_t* candidate = scratch_.candidates.data();
     std::size_t found = 0;
-    for (std::size_t c = 0; c < count; ++c) {
-      const float* const candidate = tiles + candidates[c];
-      const Verdict verdict = test<true>(fields_, tiles + own_offset, fields_, candidate);
-      // A candidate from this very packet meets only the lanes before its own.
-      const std::uint32_t allowed =
-          lanes & ((1U << std::min(candidates[c] - own_offset, kPacketSize)) - 1);
-      const std::uint32_t hits = verdict.hits & allowed;
-      if (HWY_UNLIKELY(verdict.doubts & allowed)) {
-        *doubts++ = static_cast<std::uint32_t>(earlier + found);
+    std::size_t doubts = 0;
+    for (std::int32_t own = 0; own < own_count_; ++own) {
+      const float* const tile = tiles + static_cast<std::size_t>(own) * fields.size();
+      const std::uint32_t lanes = scratch_.lanes[own];
+      const std::uint32_t packet = own_.packet_start[scratch_.packets[own]] - batch_.sides.base;
+      const auto record = [&](const float* single, Verdict verdict, std::uint32_t allowed) HWY_ATTR {
+        if (HWY_UNLIKELY(verdict.doubts & allowed)) {
+          doubtful[doubts++] = static_cast<std::uint32_t>(found);
+        }
+        const std::uint32_t hits = verdict.hits & allowed;
+        const std::uint32_t lanes_and_packet = hits | packet << 16;
+        std::memcpy(&out[found].other, single + fields.position(), sizeof(std::int32_t));
+        std::memcpy(reinterpret_cast<char*>(out + found) + offsetof(Match, lanes), &lanes_and_packet, 4);
+        found += hits != 0 ? 1 : 0;
+      };
+      if (batch_.with_itself) {  // each element meets the lanes before its own
+        for (int lane = 1; lane <= kHalf; ++lane) {
+          record(tile + lane, test<true, kHalf>(fields, tile, fields, tile + lane),
+                 (lanes >> lane & 1) * ((1U << lane) - 1));
+        }
+        for (int lane = kHalf + 1; lanes >> lane != 0; ++lane) {
+          record(tile + lane, test<true, kPacketSize>(fields, tile, fields, tile + lane),
+                 (1U << lane) - 1);
+        }
       }
-      std::memcpy(&out[found].other, candidate + fields_.position(), sizeof(std::int32_t));
-      out[found].lanes = static_cast<std::uint16_t>(hits);
-      out[found].packet = packet;
-      found += hits != 0 ? 1 : 0;
+      const std::int32_t* const end = scratch_.candidates.data() + scratch_.candidates_end[own];
+      if (lanes >> kHalf == 0) {
+        for (; candidate != end; ++candidate) {
+          const float* const single = tiles + *candidate;
+          record(single, test<true, kHalf>(fields, tile, fields, single), lanes);
+        }
+      }
+      for (; candidate != end; ++candidate) {
+        const float* const single = tiles + *candidate;
+        record(single, test<true, kPacketSize>(fields, tile, fields, single), lanes);
+      }
     }
-    doubtful.resize(doubts - doubtful.begin());
-    return found;
+    return {found, doubts};
   }
 
   const Batch& batch_;
   const Bvh& own_;
   Fields<kShapes, D> fields_;
+  BoundsFields bounds_fields_;
   Scratch& scratch_;
   float* tiles_ = nullptr;
+  float* bounds_tiles_ = nullptr;
   std::int32_t own_count_ = 0;
   std::int32_t count_ = 0;
 };

@@ -1,7 +1,7 @@
 // Copies the elements into sorted order, and computes bounds from the packets up.
+#include <hwy/cache_control.h>
+
 #include <algorithm>
-#include <array>
-#include <vector>
 
 #include "geometry/dispatch.h"
 #include "geometry/element.h"
@@ -9,82 +9,115 @@
 #include "parallel/targets.h"
 #include "tree/bvh.h"
 
-#include <hwy/cache_control.h>
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tree/fit.cpp"
+#include <hwy/foreach_target.h>
 
-namespace abut {
+#include "geometry/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace abut::HWY_NAMESPACE {
 namespace {
 
-constexpr std::int32_t kPrefetchAhead = 32;
-
-// Copies `axes` axes of a run of packets, from `first_axis` on, and bounds the packets on them.
-template <Kind kKind, int kAxes, class T>
-void gather(Bvh& bvh, Columns<T>& columns, const Geometry& geometry, int first_axis,
-            std::int32_t first_packet, std::int32_t end_packet) {
-  using Bound = std::conditional_t<kKind == Kind::kBalls, double, T>;
-  const std::size_t dim = bvh.dim;
-  const T* const lo = geometry.lo().data<T>() + first_axis;
-  const T* const hi = geometry.hi().data<T>() + first_axis;
-  const std::int32_t* const order = bvh.order.data();
-  const auto last = static_cast<std::int32_t>(bvh.size() - 1);
+template <bool kBalls, class T>
+void bound_packets_as(Bvh& bvh, const Columns<T>& columns, std::int32_t first, std::int32_t end) {
+  using Bound = std::conditional_t<kBalls, double, T>;
+  const CappedTag<Bound, kPacketSize> d;
+  const auto load = [&](const T* from) HWY_ATTR {
+    if constexpr (kBalls) {
+      return load_doubles(d, from);
+    } else {
+      return LoadU(d, from);
+    }
+  };
+  const auto infinity = Set(d, static_cast<Bound>(kInfinity));
+  const std::int32_t* const starts = bvh.packet_start.data();
   const double* const radii = bvh.radii[0];
-  for (std::int32_t packet = first_packet; packet < end_packet; ++packet) {
-    std::array<Bound, kAxes> least;
-    std::array<Bound, kAxes> most;
-    least.fill(kInfinity);
-    most.fill(-kInfinity);
-    const std::int32_t end = bvh.packet_start[packet + 1];
-    for (std::int32_t i = bvh.packet_start[packet]; i < end; ++i) {
-      const std::size_t ahead = order[std::min(i + kPrefetchAhead, last)] * dim;
-      hwy::Prefetch(lo + ahead);
-      if (kKind == Kind::kBoxes) hwy::Prefetch(hi + ahead);
-      const std::size_t row = order[i] * dim;
-#pragma GCC unroll 3
-      for (int k = 0; k < kAxes; ++k) {
-        Bound low = columns[first_axis + k][i] = lo[row + k];
-        Bound high = low;
-        if constexpr (kKind == Kind::kBoxes) {
-          high = columns[bvh.dim + first_axis + k][i] = hi[row + k];
-        } else if constexpr (kKind == Kind::kBalls) {
-          low -= radii[i];
-          high += radii[i];
+  for (int k = 0; k < bvh.dim; ++k) {
+    const T* const lo = columns[k];
+    const T* const hi = columns[bvh.first_upper_field() + k];
+    double* const packet_lo = bvh.packet_bounds[k];
+    double* const packet_hi = bvh.packet_bounds[bvh.dim + k];
+    for (std::int32_t packet = first; packet < end; ++packet) {
+      const auto count = Set(d, static_cast<Bound>(starts[packet + 1] - starts[packet]));
+      auto least = infinity;
+      auto most = Neg(infinity);
+      for (std::size_t lane = 0; lane < kPacketSize; lane += Lanes(d)) {
+        const std::size_t i = starts[packet] + lane;
+        auto low = load(lo + i);
+        auto high = kBalls ? low : load(hi + i);
+        if constexpr (kBalls) {
+          low = Sub(low, LoadU(d, radii + i));
+          high = Add(high, LoadU(d, radii + i));
         }
-        least[k] = scalar::Min(least[k], low);
-        most[k] = scalar::Max(most[k], high);
+        const auto filled = Lt(Iota(d, static_cast<Bound>(lane)), count);
+        least = Min(least, IfThenElse(filled, low, infinity));
+        most = Max(most, IfThenElse(filled, high, Neg(infinity)));
       }
-    }
-#pragma GCC unroll 3
-    for (int k = 0; k < kAxes; ++k) {
-      Interval bounds{least[k], most[k]};
-      if (kKind == Kind::kBalls) bounds = round_outward(bounds);
-      bvh.packet_bounds[first_axis + k][packet] = bounds.lo;
-      bvh.packet_bounds[bvh.dim + first_axis + k][packet] = bounds.hi;
+      // Adding 0 keeps the sign of a zero from depending on the lanes.
+      Interval bounds{GetLane(MinOfLanes(d, least)) + 0.0, GetLane(MaxOfLanes(d, most)) + 0.0};
+      if (kBalls) bounds = round_outward(bounds);
+      packet_lo[packet] = bounds.lo;
+      packet_hi[packet] = bounds.hi;
     }
   }
 }
 
-template <Kind kKind, class T>
-void gather_axes(Bvh& bvh, Columns<T>& columns, const Geometry& geometry, std::int32_t first,
-                 std::int32_t end) {
-  int axis = 0;
-  for (; axis + 3 <= bvh.dim; axis += 3) gather<kKind, 3>(bvh, columns, geometry, axis, first, end);
-  if (bvh.dim - axis == 2) gather<kKind, 2>(bvh, columns, geometry, axis, first, end);
-  if (bvh.dim - axis == 1) gather<kKind, 1>(bvh, columns, geometry, axis, first, end);
+// It reads `kPacketSize` elements from the start of each packet.
+void bound_packets(Bvh& bvh, std::int32_t first, std::int32_t end) {
+  if (bvh.kind == Kind::kBalls) {
+    bvh.is_double ? bound_packets_as<true>(bvh, bvh.doubles, first, end)
+                  : bound_packets_as<true>(bvh, bvh.floats, first, end);
+  } else {
+    bvh.is_double ? bound_packets_as<false>(bvh, bvh.doubles, first, end)
+                  : bound_packets_as<false>(bvh, bvh.floats, first, end);
+  }
 }
 
-template <class T>
-void fit_packets(Bvh& bvh, Columns<T>& columns, const Geometry& geometry, std::int32_t first,
-                 std::int32_t end) {
-  if (bvh.kind == Kind::kBoxes)
-    return gather_axes<Kind::kBoxes>(bvh, columns, geometry, first, end);
-  if (bvh.kind == Kind::kPoints) {
-    return gather_axes<Kind::kPoints>(bvh, columns, geometry, first, end);
+}  // namespace
+}  // namespace abut::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace abut {
+
+HWY_EXPORT(bound_packets);
+
+namespace {
+
+constexpr std::size_t kPrefetchAhead = 48;
+
+// Copies the `rows` of an (N, dim) array into columns.
+template <class T, class U, class D>
+void gather(const T* from, D dim, std::span<const std::int32_t> rows, U* __restrict to,
+            std::size_t stride) {
+  const auto row_at = [&](std::size_t i) { return from + static_cast<std::size_t>(rows[i]) * dim; };
+  const auto copy = [&](std::size_t i) {
+    const T* const row = row_at(i);
+    for (int k = 0; k < dim; ++k) to[k * stride + i] = row[k];
+  };
+  const std::size_t lead = std::min(kPrefetchAhead, rows.size());
+  for (std::size_t i = 0; i < lead; ++i) hwy::Prefetch(row_at(i));
+  for (std::size_t i = 0; i < rows.size() - lead; ++i) {
+    hwy::Prefetch(row_at(i + lead));
+    copy(i);
   }
-  double* const radii = bvh.radii[0];
-  const std::int32_t stop = bvh.packet_start[end];
-  for (std::int32_t i = bvh.packet_start[first]; i < stop; ++i) {
-    radii[i] = geometry.radius(bvh.order[i]);
+  for (std::size_t i = rows.size() - lead; i < rows.size(); ++i) copy(i);
+}
+
+template <class T, class D>
+void copy_elements(Bvh& bvh, Columns<T>& columns, const Geometry& geometry, const Node& node, D dim) {
+  const std::span<const std::int32_t> rows(&bvh.order[node.begin], node.size());
+  gather(geometry.lo().data<T>(), dim, rows, columns[0] + node.begin, columns.stride());
+  if (bvh.kind == Kind::kBoxes) {
+    gather(geometry.hi().data<T>(), dim, rows, columns[dim] + node.begin, columns.stride());
+  } else if (bvh.kind == Kind::kBalls && geometry.radii().size() == 0) {
+    std::fill_n(bvh.radii[0] + node.begin, rows.size(), geometry.radius(0));
+  } else if (bvh.kind == Kind::kBalls) {
+    with_precision(geometry.radii().is_double(), [&]<class R>(R) {
+      gather(geometry.radii().data<R>(), Dim<1>{}, rows, bvh.radii[0] + node.begin, 0);
+    });
   }
-  gather_axes<Kind::kBalls>(bvh, columns, geometry, first, end);
 }
 
 template <class D>
@@ -98,40 +131,43 @@ void merge_children(Bvh& bvh, std::size_t node, D dim) {
   }
 }
 
-// `part(i, axis)` is the interval of each i from `begin` to `end`.
-template <class D, class Part>
-void merge_parts(double* bounds, D dim, std::int32_t begin, std::int32_t end, const Part& part) {
-  for (int k = 0; k < dim; ++k) {
-    Interval all = part(begin, k);
-    for (std::int32_t i = begin + 1; i < end; ++i) {
-      all = {scalar::Min(all.lo, part(i, k).lo), scalar::Max(all.hi, part(i, k).hi)};
-    }
-    bounds[k] = all.lo;
-    bounds[dim + k] = all.hi;
+// `part(i)` is the interval of each i from `begin` to `end`.
+template <class Part>
+Interval merged(std::int32_t begin, std::int32_t end, const Part& part) {
+  Interval all = part(begin);
+  for (std::int32_t i = begin + 1; i < end; ++i) {
+    all = {scalar::Min(all.lo, part(i).lo), scalar::Max(all.hi, part(i).hi)};
   }
+  return all;
+}
+
+Interval bound_elements(const Bvh& bvh, std::int32_t begin, std::int32_t end, int axis) {
+  return merged(begin, end, [&](std::size_t i) {
+    return bounds_on_axis(SortedElement{bvh, i}, axis, bvh.kind == Kind::kBalls);
+  });
 }
 
 template <class D>
 void fit_block(Bvh& bvh, std::int32_t index, D dim) {
   Block& block = bvh.blocks[index];
   std::int32_t packet = bvh.blocks[index + 1].first_packet;
-  const auto packet_interval = [&](std::int32_t i, int k) {
-    return Interval{bvh.packet_bounds[k][i], bvh.packet_bounds[dim + k][i]};
-  };
-  const auto element_interval = [&](std::size_t i, int k) {
-    return bounds_on_axis(SortedElement{bvh, i}, k, bvh.kind == Kind::kBalls);
-  };
   for (std::size_t i = block.node + bvh.nodes[block.node].extent; i-- > block.node;) {
     const Node& node = bvh.nodes[i];
-    double* const bounds = &bvh.node_bounds[i * 2 * dim];
     if (node.extent > 1) {
       merge_children(bvh, i, dim);
-    } else if (bvh.leaf_size < kPacketSize) {
-      merge_parts(bounds, dim, node.begin, node.end, element_interval);
-    } else {
-      const std::int32_t end = packet;
-      while (bvh.packet_start[packet] > node.begin) --packet;
-      merge_parts(bounds, dim, packet, end, packet_interval);
+      continue;
+    }
+    const bool by_packets = bvh.leaf_size >= kPacketSize;
+    const std::int32_t end_packet = packet;
+    while (by_packets && bvh.packet_start[packet] > node.begin) --packet;
+    for (int k = 0; k < dim; ++k) {
+      const auto of_packet = [&](std::int32_t p) {
+        return Interval{bvh.packet_bounds[k][p], bvh.packet_bounds[dim + k][p]};
+      };
+      const Interval bounds = by_packets ? merged(packet, end_packet, of_packet)
+                                         : bound_elements(bvh, node.begin, node.end, k);
+      bvh.node_bounds[i * 2 * dim + k] = bounds.lo;
+      bvh.node_bounds[i * 2 * dim + dim + k] = bounds.hi;
     }
   }
   const double* const bounds = bvh.bounds(block.node);
@@ -139,18 +175,27 @@ void fit_block(Bvh& bvh, std::int32_t index, D dim) {
   for (int k = 0; k < dim; ++k) block.girth += bounds[dim + k] - bounds[k];
 }
 
-void fit_group(Bvh& bvh, const Geometry& geometry, std::size_t group) {
+template <class D>
+void fit_group(Bvh& bvh, const Geometry& geometry, std::size_t group, D dim) {
+  const Node& node = bvh.nodes[bvh.groups[group]];
+  bvh.is_double ? copy_elements(bvh, bvh.doubles, geometry, node, dim)
+                : copy_elements(bvh, bvh.floats, geometry, node, dim);
+
   const auto [first, end] = bvh.blocks_of_group(group);
   const std::int32_t first_packet = bvh.blocks[first].first_packet;
-  const std::int32_t end_packet = bvh.blocks[end].first_packet;
-  if (bvh.is_double) {
-    fit_packets(bvh, bvh.doubles, geometry, first_packet, end_packet);
-  } else {
-    fit_packets(bvh, bvh.floats, geometry, first_packet, end_packet);
+  std::int32_t packet = bvh.blocks[end].first_packet;
+  // Lanes must not reach into the next group, which another thread writes.
+  while (packet > first_packet && node.end - bvh.packet_start[packet - 1] < kPacketSize) {
+    --packet;
+    for (int k = 0; k < dim; ++k) {
+      const Interval bounds =
+          bound_elements(bvh, bvh.packet_start[packet], bvh.packet_start[packet + 1], k);
+      bvh.packet_bounds[k][packet] = bounds.lo;
+      bvh.packet_bounds[dim + k][packet] = bounds.hi;
+    }
   }
-  with_dim(bvh.dim, [&](auto dim) {
-    for (std::int32_t block = first; block < end; ++block) fit_block(bvh, block, dim);
-  });
+  HWY_DYNAMIC_DISPATCH(bound_packets)(bvh, first_packet, packet);
+  for (std::int32_t block = first; block < end; ++block) fit_block(bvh, block, dim);
 }
 
 }  // namespace
@@ -167,7 +212,7 @@ void fit(Bvh& bvh, const Geometry& geometry) {
   bvh.node_bounds.assign_size(bvh.nodes.size() * 2 * bvh.dim);
 
   parallel_for(
-      bvh.groups.size(), [&](std::size_t group) { fit_group(bvh, geometry, group); },
+      bvh.groups.size(), [&](std::size_t group) { with_dim(bvh.dim, [&](auto dim) { fit_group(bvh, geometry, group, dim); }); },
       bvh.size() > kWorthThreads);
 
   // The nodes that lie between two blocks are all above blocks.
@@ -181,3 +226,4 @@ void fit(Bvh& bvh, const Geometry& geometry) {
 }
 
 }  // namespace abut
+#endif

@@ -89,6 +89,19 @@ HWY_INLINE void convert_field(const Frame& frame, const T* column, double origin
   }
 }
 
+template <class T>
+HWY_INLINE void copy_field(const T* column, float* field) {
+  const CappedTag<T, kPacketSize> d;
+  const Rebind<float, decltype(d)> df;
+  for (std::size_t i = 0; i < kPacketSize; i += Lanes(d)) {
+    if constexpr (sizeof(T) == sizeof(float)) {
+      StoreU(LoadU(d, column + i), d, field + i);
+    } else {
+      StoreU(DemoteTo(df, LoadU(d, column + i)), df, field + i);
+    }
+  }
+}
+
 /// Writes the corners of the `kPacketSize` rows from `first` on.
 template <Shapes kShapes, class D, class T>
 HWY_INLINE void convert_corners(Fields<kShapes, D> fields, const Frame& frame,
@@ -102,7 +115,7 @@ HWY_INLINE void convert_corners(Fields<kShapes, D> fields, const Frame& frame,
       if constexpr (kShapes != Shapes::kFloatBoxes) {
         convert_field(frame, column, frame.origin(k), field);
       } else {
-        std::copy_n(column, kPacketSize, field);
+        copy_field(column, field);
       }
     }
   }
@@ -152,11 +165,11 @@ HWY_INLINE void make_tile(Fields<kShapes, D> fields, const Frame& frame, const B
   }
 }
 
-/// A tile whose elements are the bounds of the packets from `first` on.
+/// A tile whose elements are the `bounds` from `first` on.
 template <Shapes kShapes, class D>
-HWY_INLINE void make_bounds_tile(Fields<kShapes, D> fields, const Frame& frame, const Bvh& bvh,
-                                 std::int32_t first, float* tile) {
-  convert_corners(fields, frame, bvh.packet_bounds, bvh.dim, first, tile);
+HWY_INLINE void make_bounds_tile(Fields<kShapes, D> fields, const Frame& frame, const Columns<double>& bounds,
+                                 std::size_t first, float* tile) {
+  convert_corners(fields, frame, bounds, fields.dim, first, tile);
   if constexpr (fields.kHasRadii) fill_radii(fields, frame, nullptr, tile);
 }
 
