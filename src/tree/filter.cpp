@@ -114,7 +114,11 @@ class BlockFilter {
 
  public:
   BlockFilter(const Batch& batch, D dim, Scratch& scratch)
-      : batch_(batch), own_(*batch.sides.own), fields_{dim}, bounds_fields_{dim}, scratch_(scratch) {}
+      : batch_(batch),
+        own_(*batch.sides.own),
+        fields_{dim},
+        bounds_fields_{dim},
+        scratch_(scratch) {}
 
   void run(Buffer<Match>& matches, Buffer<std::uint32_t>& doubtful) {
     pick_packets();
@@ -157,7 +161,8 @@ class BlockFilter {
     scratch_.lanes.assign_size(count);
     scratch_.bounds.reshape(2 * dim, count);
     scratch_.tiles.assign_size(count * fields_.size() +
-                               chunk_count(count, kPacketSize) * bounds_fields_.size() + kPacketSize);
+                               chunk_count(count, kPacketSize) * bounds_fields_.size() +
+                               kPacketSize);
     constexpr std::size_t kTileAlignment = kPacketSize * sizeof(float);
     tiles_ = scratch_.tiles.data();
     tiles_ += -reinterpret_cast<std::uintptr_t>(tiles_) % kTileAlignment / sizeof(float);
@@ -179,7 +184,8 @@ class BlockFilter {
     for (std::size_t i = begin; i < end; ++i) {
       const std::int32_t packet = packets[i];
       scratch_.lanes[i] = (1U << (starts[packet + 1] - starts[packet])) - 1;
-      for (int k = 0; k < 2 * fields_.dim; ++k) scratch_.bounds[k][i] = bvh.packet_bounds[k][packet];
+      for (int k = 0; k < 2 * fields_.dim; ++k)
+        scratch_.bounds[k][i] = bvh.packet_bounds[k][packet];
     }
     for (std::size_t i = begin; i < end; ++i) {
       make_tile(fields_, frame, bvh, starts[packets[i]], tiles + i * fields_.size());
@@ -200,7 +206,8 @@ class BlockFilter {
       std::uint32_t wanted = 0xFFFFU << first % kPacketSize;
       for (std::int32_t i = first - first % kPacketSize; i < count; i += kPacketSize) {
         wanted &= (1U << std::min(count - i, kPacketSize)) - 1;
-        const Verdict verdict = test<false, kPacketSize>(fields, bounds_of(bounds, i), fields, single);
+        const Verdict verdict =
+            test<false, kPacketSize>(fields, bounds_of(bounds, i), fields, single);
         size += store_indices(verdict.hits & wanted, i, out + size);
         wanted = 0xFFFFU;
       }
@@ -240,14 +247,16 @@ class BlockFilter {
       const float* const tile = tiles + static_cast<std::size_t>(own) * fields.size();
       const std::uint32_t lanes = scratch_.lanes[own];
       const std::uint32_t packet = own_.packet_start[scratch_.packets[own]] - batch_.sides.base;
-      const auto record = [&](const float* single, Verdict verdict, std::uint32_t allowed) HWY_ATTR {
+      const auto record = [&](const float* single, Verdict verdict,
+                              std::uint32_t allowed) HWY_ATTR {
         if (HWY_UNLIKELY(verdict.doubts & allowed)) {
           doubtful[doubts++] = static_cast<std::uint32_t>(found);
         }
         const std::uint32_t hits = verdict.hits & allowed;
         const std::uint32_t lanes_and_packet = hits | packet << 16;
         std::memcpy(&out[found].other, single + fields.position(), sizeof(std::int32_t));
-        std::memcpy(reinterpret_cast<char*>(out + found) + offsetof(Match, lanes), &lanes_and_packet, 4);
+        std::memcpy(reinterpret_cast<char*>(out + found) + offsetof(Match, lanes),
+                    &lanes_and_packet, 4);
         found += hits != 0 ? 1 : 0;
       };
       if (batch_.with_itself) {  // each element meets the lanes before its own

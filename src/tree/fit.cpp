@@ -106,7 +106,8 @@ void gather(const T* from, D dim, std::span<const std::int32_t> rows, U* __restr
 }
 
 template <class T, class D>
-void copy_elements(Bvh& bvh, Columns<T>& columns, const Geometry& geometry, const Node& node, D dim) {
+void copy_elements(Bvh& bvh, Columns<T>& columns, const Geometry& geometry, const Node& node,
+                   D dim) {
   const std::span<const std::int32_t> rows(&bvh.order[node.begin], node.size());
   gather(geometry.lo().data<T>(), dim, rows, columns[0] + node.begin, columns.stride());
   if (bvh.kind == Kind::kBoxes) {
@@ -212,7 +213,10 @@ void fit(Bvh& bvh, const Geometry& geometry) {
   bvh.node_bounds.assign_size(bvh.nodes.size() * 2 * bvh.dim);
 
   parallel_for(
-      bvh.groups.size(), [&](std::size_t group) { with_dim(bvh.dim, [&](auto dim) { fit_group(bvh, geometry, group, dim); }); },
+      bvh.groups.size(),
+      [&](std::size_t group) {
+        with_dim(bvh.dim, [&](auto dim) { fit_group(bvh, geometry, group, dim); });
+      },
       bvh.size() > kWorthThreads);
 
   // The nodes that lie between two blocks are all above blocks.

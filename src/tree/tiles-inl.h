@@ -167,8 +167,8 @@ HWY_INLINE void make_tile(Fields<kShapes, D> fields, const Frame& frame, const B
 
 /// A tile whose elements are the `bounds` from `first` on.
 template <Shapes kShapes, class D>
-HWY_INLINE void make_bounds_tile(Fields<kShapes, D> fields, const Frame& frame, const Columns<double>& bounds,
-                                 std::size_t first, float* tile) {
+HWY_INLINE void make_bounds_tile(Fields<kShapes, D> fields, const Frame& frame,
+                                 const Columns<double>& bounds, std::size_t first, float* tile) {
   convert_corners(fields, frame, bounds, fields.dim, first, tile);
   if constexpr (fields.kHasRadii) fill_radii(fields, frame, nullptr, tile);
 }

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.25)
+project(touching LANGUAGES CXX)
+
+if(NOT TARGET abut::abut)
+  find_package(abut REQUIRED)
+endif()
+add_executable(touching touching.cpp)
+target_link_libraries(touching PRIVATE abut::abut)
