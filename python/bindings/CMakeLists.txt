@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB bindings CONFIGURE_DEPENDS *.cpp)
-nanobind_add_module(_core NB_STATIC NB_SUPPRESS_WARNINGS ${bindings})
+nanobind_add_module(_core NB_STATIC NB_SUPPRESS_WARNINGS NOSTRIP ${bindings})
 target_link_libraries(_core PRIVATE abut::abut)
 # Another copy of abut's dependencies in the process must not meet this one.
 target_link_options(_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)

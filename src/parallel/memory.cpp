@@ -1,14 +1,11 @@
 #include "parallel/memory.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 #include <limits>
-#include <new>
 #include <string>
 
 #ifndef _WIN32
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #endif
@@ -19,17 +16,6 @@ namespace abut {
 namespace {
 
 constexpr std::uint64_t kUnlimited = std::numeric_limits<std::uint64_t>::max();
-
-// Faulting in small pages can cost as much as the search that fills them.
-void prefer_huge_pages([[maybe_unused]] detail::Allocation allocation) {
-#ifdef MADV_HUGEPAGE
-  if (allocation.bytes < (std::size_t{4} << 20)) return;
-  const std::size_t into_page =
-      reinterpret_cast<std::uintptr_t>(allocation.data) % static_cast<std::size_t>(getpagesize());
-  madvise(static_cast<char*>(allocation.data) - into_page, allocation.bytes + into_page,
-          MADV_HUGEPAGE);
-#endif
-}
 
 #ifdef __linux__
 // The number that follows `key` in a file, or its first word if there is no key.
@@ -78,17 +64,4 @@ void require_memory(std::uint64_t bytes, const char* what, const char* instead) 
                     " MiB, which is more than is available: use " + instead);
 }
 
-namespace detail {
-
-Allocation reallocate(Allocation old, std::size_t bytes, std::size_t kept) {
-  const Allocation fresh{kept != 0 ? std::realloc(old.data, bytes) : std::malloc(bytes), bytes};
-  if (fresh.data == nullptr) throw std::bad_alloc();
-  if (kept == 0) release(old);
-  prefer_huge_pages(fresh);
-  return fresh;
-}
-
-void release(Allocation allocation) noexcept { std::free(allocation.data); }
-
-}  // namespace detail
 }  // namespace abut

@@ -49,6 +49,45 @@ void set_extent(Node* node, bool is_leaf) {
   node->extent = is_leaf ? 1 : 1 + node[1].extent + node[1 + node[1].extent].extent;
 }
 
+// The last of `nodes` is a packet. Splits it down to single words, without a branch on the shape:
+// the split between two neighbours reaches, on each side, to the first split at a higher bit.
+void append_descendants(std::span<Word> words, Buffer<Node>& nodes) {
+  insertion_sort(words);
+  const int count = static_cast<int>(words.size());
+  const std::size_t root = nodes.size() - 1;
+  const std::int32_t base = nodes[root].begin;
+  nodes.resize(root + 2 * words.size() - 1);
+
+  // Each split is a byte of these, to be compared with all others at once.
+  constexpr Word kOnes = 0x0101010101010101;
+  std::array<Word, 2> heights{};
+  std::array<int, kPacketSize> height{};
+  for (int i = 0; i + 1 < count; ++i) {
+    height[i] = static_cast<int>(std::bit_width(words[i] ^ words[i + 1]));
+    heights[i / 8] |= static_cast<Word>(height[i]) << (i % 8 * 8);
+  }
+  const auto bits_above = [](Word bytes, int least) {
+    return static_cast<unsigned>(
+        ((bytes + (127 - least) * kOnes) >> 7 & kOnes) * 0x0102040810204080 >> 56);
+  };
+  std::array<int, kPacketSize> first{}, end{}, place{};
+  for (int i = 0; i + 1 < count; ++i) {
+    const unsigned higher = bits_above(heights[0], height[i]) | bits_above(heights[1], height[i])
+                                                                    << 8;
+    first[i] = static_cast<int>(std::bit_width(higher & ((1U << i) - 1)));
+    end[i] = i + 1 + std::countr_zero((higher | 1U << (count - 1)) >> i);
+    ++place[first[i]];
+  }
+  // In depth-first order, the nodes that start at a word come right before its leaf, largest first.
+  for (int i = 0, next = 0; i < count; ++i, ++next) {
+    place[i] = next += place[i];
+    nodes[root + next] = {base + i, base + i + 1, 0, 0};
+  }
+  for (int i = 0; i + 1 < count; ++i) {
+    nodes[root + --place[first[i]]] = {base + first[i], base + end[i], 0, 0};
+  }
+}
+
 class Splitter {
  public:
   Splitter(const Geometry& geometry, std::string_view name, int leaf_size)
@@ -87,12 +126,21 @@ class Splitter {
         piece.packet_start.push_back(range.begin);
         packets_end = range.end;
       }
-      if (range.size() > smallest_) return true;
+      if (leaf_size_ == 1 && range.size() <= kPacketSize) {
+        append_descendants(words_of(range, range.copy), piece.nodes);
+      } else if (range.size() > smallest_) {
+        return true;
+      }
       copy_rows(range, piece.range.end, order);
       return false;
     });
     for (std::size_t i = piece.nodes.size(); i-- > 0;) {
-      set_extent(&piece.nodes[i], piece.nodes[i].size() <= leaf_size_);
+      Node& node = piece.nodes[i];
+      if (leaf_size_ == 1) {
+        node.extent = 2 * static_cast<std::uint32_t>(node.size()) - 1;
+      } else {
+        set_extent(&node, node.size() <= leaf_size_);
+      }
     }
   }
 

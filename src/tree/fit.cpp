@@ -134,7 +134,7 @@ void merge_children(Bvh& bvh, std::size_t node, D dim) {
 
 // `part(i)` is the interval of each i from `begin` to `end`.
 template <class Part>
-Interval merged(std::int32_t begin, std::int32_t end, const Part& part) {
+HWY_INLINE Interval merged(std::int32_t begin, std::int32_t end, const Part& part) {
   Interval all = part(begin);
   for (std::int32_t i = begin + 1; i < end; ++i) {
     all = {scalar::Min(all.lo, part(i).lo), scalar::Max(all.hi, part(i).hi)};
@@ -142,35 +142,67 @@ Interval merged(std::int32_t begin, std::int32_t end, const Part& part) {
   return all;
 }
 
-Interval bound_elements(const Bvh& bvh, std::int32_t begin, std::int32_t end, int axis) {
+HWY_INLINE Interval bound_elements(const Bvh& bvh, std::int32_t begin, std::int32_t end, int axis) {
   return merged(begin, end, [&](std::size_t i) {
     return bounds_on_axis(SortedElement{bvh, i}, axis, bvh.kind == Kind::kBalls);
   });
 }
 
 template <class D>
-void fit_block(Bvh& bvh, std::int32_t index, D dim) {
-  Block& block = bvh.blocks[index];
-  std::int32_t packet = bvh.blocks[index + 1].first_packet;
-  for (std::size_t i = block.node + bvh.nodes[block.node].extent; i-- > block.node;) {
-    const Node& node = bvh.nodes[i];
-    if (node.extent > 1) {
-      merge_children(bvh, i, dim);
-      continue;
-    }
-    const bool by_packets = bvh.leaf_size >= kPacketSize;
-    const std::int32_t end_packet = packet;
-    while (by_packets && bvh.packet_start[packet] > node.begin) --packet;
+void fit_leaf(Bvh& bvh, std::size_t leaf, std::int32_t& packet, D dim) {
+  const Node& node = bvh.nodes[leaf];
+  const bool by_packets = bvh.leaf_size >= kPacketSize;
+  const std::int32_t first_packet = packet;
+  while (by_packets && bvh.packet_start[packet] < node.end) ++packet;
+  for (int k = 0; k < dim; ++k) {
+    const auto of_packet = [&](std::int32_t p) {
+      return Interval{bvh.packet_bounds[k][p], bvh.packet_bounds[dim + k][p]};
+    };
+    const Interval bounds = by_packets ? merged(first_packet, packet, of_packet)
+                                       : bound_elements(bvh, node.begin, node.end, k);
+    bvh.node_bounds[leaf * 2 * dim + k] = bounds.lo;
+    bvh.node_bounds[leaf * 2 * dim + dim + k] = bounds.hi;
+  }
+}
+
+// Leaves of one point or box each, from the sorted position `first` on.
+template <class T, class D>
+void copy_leaves(Bvh& bvh, const Columns<T>& columns, std::span<const std::uint32_t> leaves,
+                 std::size_t first, D dim) {
+  const T* lo = columns[0] + first;
+  const T* hi = columns[bvh.first_upper_field()] + first;
+  for (std::size_t i = 0; i < leaves.size(); ++i) {
+    double* const bounds = &bvh.node_bounds[std::size_t{leaves[i]} * 2 * dim];
     for (int k = 0; k < dim; ++k) {
-      const auto of_packet = [&](std::int32_t p) {
-        return Interval{bvh.packet_bounds[k][p], bvh.packet_bounds[dim + k][p]};
-      };
-      const Interval bounds = by_packets ? merged(packet, end_packet, of_packet)
-                                         : bound_elements(bvh, node.begin, node.end, k);
-      bvh.node_bounds[i * 2 * dim + k] = bounds.lo;
-      bvh.node_bounds[i * 2 * dim + dim + k] = bounds.hi;
+      bounds[k] = lo[k * columns.stride() + i];
+      bounds[dim + k] = hi[k * columns.stride() + i];
     }
   }
+}
+
+template <class D>
+void fit_block(Bvh& bvh, std::int32_t index, D dim) {
+  Block& block = bvh.blocks[index];
+  const Node& root = bvh.nodes[block.node];
+  // Listed apart, because no branch predictor can tell the two kinds.
+  std::array<std::uint32_t, kBlockSize + 1> leaves, parents;
+  std::size_t leaf_count = 0;
+  std::size_t parent_count = 0;
+  for (std::uint32_t i = block.node; i < block.node + root.extent; ++i) {
+    leaves[leaf_count] = parents[parent_count] = i;
+    const std::size_t is_leaf = bvh.nodes[i].extent == 1 ? 1 : 0;
+    leaf_count += is_leaf;
+    parent_count += 1 - is_leaf;
+  }
+  if (bvh.leaf_size == 1 && bvh.kind != Kind::kBalls) {
+    const std::span<const std::uint32_t> all(leaves.data(), leaf_count);
+    bvh.is_double ? copy_leaves(bvh, bvh.doubles, all, root.begin, dim)
+                  : copy_leaves(bvh, bvh.floats, all, root.begin, dim);
+  } else {
+    std::int32_t packet = block.first_packet;
+    for (std::size_t i = 0; i < leaf_count; ++i) fit_leaf(bvh, leaves[i], packet, dim);
+  }
+  while (parent_count != 0) merge_children(bvh, parents[--parent_count], dim);
   const double* const bounds = bvh.bounds(block.node);
   block.girth = 0;
   for (int k = 0; k < dim; ++k) block.girth += bounds[dim + k] - bounds[k];

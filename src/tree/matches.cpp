@@ -28,14 +28,15 @@ HWY_INLINE std::int32_t* write_lanes(D d, const std::int32_t* own_rows, std::uin
                                      std::int32_t other_row, std::int32_t* out) {
   const auto own = selected(d, LoadU(d, own_rows), lanes);
   const auto other = Set(d, other_row);
+  const std::size_t count = hwy::PopCount(lanes & ((1U << Lanes(d)) - 1));
   if constexpr (kFirst == First::kSmaller) {
-    StoreInterleaved2(Min(own, other), Max(own, other), d, out);
+    store_zipped(d, Min(own, other), Max(own, other), count, out);
   } else if constexpr (kFirst == First::kOwn) {
-    StoreInterleaved2(own, other, d, out);
+    store_zipped(d, own, other, count, out);
   } else {
-    StoreInterleaved2(other, own, d, out);
+    store_zipped(d, other, own, count, out);
   }
-  return out + 2 * hwy::PopCount(lanes & ((1U << Lanes(d)) - 1));
+  return out + 2 * count;
 }
 
 template <First kFirst>
