@@ -151,7 +151,8 @@ def peak_memory(setup: str, work: str) -> int:
 import re, abut, numpy as np
 from pathlib import Path
 from bench import scenes
-def status(key): return int(re.search(key + r":\\s*(\\d+)", Path("/proc/self/status").read_text())[1])
+def status(key):
+    return int(re.search(key + r":\\s*(\\d+)", Path("/proc/self/status").read_text())[1])
 {setup}
 Path("/proc/self/clear_refs").write_text("5")
 before = status("VmRSS")

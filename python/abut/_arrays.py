@@ -42,7 +42,8 @@ def as_rows(value: ArrayLike, name: str) -> NDArray[Any]:
 def packed(*arrays: NDArray[Any]) -> list[Reals]:
     """Contiguous arrays of one type: float32 where that loses nothing, or else float64."""
     narrow = all(array.dtype.kind == "f" and array.itemsize <= 4 for array in arrays)
-    ready = [np.asarray(array, np.float32 if narrow else np.float64, order="C") for array in arrays]
+    dtype: Any = np.float32 if narrow else np.float64
+    ready = [np.asarray(array, dtype, order="C") for array in arrays]
     return [array if array.flags.aligned else array.copy() for array in ready]
 
 

@@ -93,6 +93,7 @@ def test_dumps_keep_order_ids_and_radii(read):
         ("a.csv", "", "empty"),
         ("a.csv", "x,y\n1,2\n3,oops\n", "line 3, column y: 'oops' is not a number"),
         ("a.csv", "x,y,z\n1,2,3\n4,5,6\n7,8\n", "line 4 has 2 values"),
+        ("a.csv", "x,y\n#DIV/0!,2\n3,4\n5,6\n", "line 2, column x"),
         ("a.csv", "x;y\n1.234,5;2\n3;4\n", "line 2"),
         ("a.csv", "x (m),y (mm)\n1,2\n", "different units"),
         ("a.csv", "xmin,ymin,xmax\n1,2,3\n", "no column ymax"),

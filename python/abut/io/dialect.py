@@ -9,7 +9,8 @@ from .names import role_of
 _NUMBER = re.compile(
     r"[-+−]?((\d+([.,]\d+|\.)?|\.\d+)([ed][-+−]?\d+)?|nan|inf(inity)?)", re.IGNORECASE
 )
-_COMMENT = re.compile(r"\s*(#|//|%)")
+# A spreadsheet's #DIV/0!, #N/A or ##### is a bad cell.
+_COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/?[ADV]\b|#{3,}[,;\t] *[-\d])|//|%)")
 _BLANK = re.compile(r'[\s,;|"]*')
 _SAMPLE = 40
 

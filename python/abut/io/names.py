@@ -23,7 +23,7 @@ _ROLES = {
 
 
 def role_of(name: str) -> str | None:
-    """One of x, y, z, xmin to zmax, r, diameter and id. Case, punctuation and a unit don't count."""
+    """One of x, y, z, xmin to zmax, r, diameter and id. Case, marks and a unit don't count."""
     return _ROLES.get(re.sub(r"[(\[].*|[\W_]", "", name.lower()))
 
 

@@ -37,7 +37,8 @@ def _window(corners: Floats) -> Floats:
             near = values[(values >= 2 * low - high) & (values <= 2 * high - low)]
             window[:, axis] = near.min(), near.max()
     margin = 0.02 * (np.ptp(window, axis=0).max() or max(1.0, np.abs(window).max() * 1e-6))
-    return window + np.array([[-margin], [margin]])
+    window += [[-margin], [margin]]
+    return window
 
 
 def _draw_set(axes: Axes, geometry: object, corners: Floats, colors: Floats) -> None:
@@ -47,7 +48,7 @@ def _draw_set(axes: Axes, geometry: object, corners: Floats, colors: Floats) -> 
     style: dict[str, Any] = {"rasterized": True, "linewidths": 0.3 * (count < 30_000)}
     if isinstance(geometry, np.ndarray) or count > _MOST_SHAPES:
         size = np.clip(60_000 / max(count, 1), 0.4, 30)
-        axes.scatter(*centers.T, s=size, c=colors, linewidths=0, rasterized=True)
+        axes.scatter(centers[:, 0], centers[:, 1], s=size, c=colors, linewidths=0, rasterized=True)
     elif isinstance(geometry, Balls):
         style |= {"offsets": centers, "offset_transform": axes.transData, "edgecolors": "0.15"}
         axes.add_collection(
