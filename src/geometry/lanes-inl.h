@@ -18,7 +18,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace abut::HWY_NAMESPACE {
 
-using namespace hwy::HWY_NAMESPACE;  // NOLINT(google-build-using-namespace): the formulas' names
+using namespace hwy::HWY_NAMESPACE;  // the formulas' names
 
 /// A constant of the same type as the first argument.
 template <class V, class U>

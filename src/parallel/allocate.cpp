@@ -64,7 +64,8 @@ void* put(std::size_t shelf, void* block) {
   }
   kept_bytes += size_on(shelf);
   for (std::atomic<void*>& place : shelves[shelf]) {
-    if ((block = place.exchange(block)) == nullptr) return nullptr;
+    block = place.exchange(block);
+    if (block == nullptr) return nullptr;
   }
   kept_bytes -= size_on(shelf);
   return block;
