@@ -38,9 +38,11 @@ target_compile_definitions(abut PRIVATE ABUT_VERSION="${PROJECT_VERSION}")
 target_include_directories(abut PRIVATE src PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(abut PRIVATE hwy::hwy TBB::tbb)
-# Without the first, Highway 1.0 copies a table on every AVX2 compress.
-target_compile_options(abut PRIVATE
-  $<$<CXX_COMPILER_ID:GNU>:-fmerge-all-constants -fno-semantic-interposition>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT ABUT_SANITIZE)
+  # Without the first, Highway 1.0 copies a table on every AVX2 compress. With it, the address
+  # sanitizer takes that table for a dead local.
+  target_compile_options(abut PRIVATE -fmerge-all-constants -fno-semantic-interposition)
+endif()
 
 if(ABUT_PYTHON)
   add_subdirectory(python/bindings)
