@@ -20,7 +20,7 @@ endfunction()
 find_package(hwy 1.0.3 CONFIG QUIET)
 if(NOT hwy_FOUND)
   abut_fetch(highway https://github.com/google/highway.git 1.2.0 BUILD_TESTING
-             HWY_ENABLE_CONTRIB HWY_ENABLE_EXAMPLES HWY_ENABLE_INSTALL HWY_ENABLE_TESTS)
+             HWY_ENABLE_CONTRIB HWY_ENABLE_EXAMPLES HWY_ENABLE_TESTS)
   if(NOT TARGET hwy::hwy)
     add_library(hwy::hwy ALIAS hwy)
   endif()
