@@ -5,7 +5,7 @@ import abut
 
 from .harness import HEADER
 
-SUITES = ("pairs",)
+SUITES = ("pairs", "world")
 
 
 def main() -> None:

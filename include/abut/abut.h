@@ -7,3 +7,4 @@
 #include "abut/pairs.h"
 #include "abut/runtime.h"
 #include "abut/tree.h"
+#include "abut/world.h"

@@ -5,6 +5,7 @@ from .io import Frame, read
 from .runtime import Info, info, set_threads
 from .search import Contacts, contacts, count_pairs, iter_pairs, pairs
 from .tree import Tree
+from .world import World
 
 __version__ = info().version
 
@@ -15,6 +16,7 @@ __all__ = [
     "Frame",
     "Info",
     "Tree",
+    "World",
     "contacts",
     "count_pairs",
     "info",

@@ -47,6 +47,16 @@ def packed(*arrays: NDArray[Any]) -> list[Reals]:
     return [array if array.flags.aligned else array.copy() for array in ready]
 
 
+def as_ids(value: ArrayLike) -> Ids:
+    """One id, or a list of them."""
+    array = as_array(value, "ids")
+    if array.ndim > 1 or (array.size and array.dtype.kind not in "iu"):
+        raise ValueError(
+            f"ids must be a list of integers, not {array.dtype} of shape {array.shape}"
+        )
+    return np.array(array, np.int64, ndmin=1, order="C")
+
+
 def as_number(value: float, name: str) -> float:
     if type(value) is float:
         return value

@@ -3,7 +3,6 @@
 #include "bindings.h"
 
 namespace abut::python {
-namespace {
 
 Numbers numbers_of(const Reals& array) {
   if (array.dtype() == nb::dtype<float>()) {
@@ -18,7 +17,10 @@ Rows rows_of(const Reals& array) {
   return {numbers_of(array), static_cast<int>(std::min<std::size_t>(array.shape(1), INT32_MAX))};
 }
 
-}  // namespace
+Balls balls_of(const Reals& centers, const Reals& radii) {
+  const Numbers numbers = numbers_of(radii);
+  return radii.ndim() == 0 ? Balls(rows_of(centers), numbers[0]) : Balls(rows_of(centers), numbers);
+}
 
 Operand operand_of(nb::handle object) {
   if (nb::isinstance<View>(object)) return nb::cast<const View&>(object).geometry;
@@ -30,15 +32,13 @@ void bind_geometry(nb::module_& module) {
       .def_static("points", [](const Reals& rows) { return View{Points(rows_of(rows)), rows, {}}; })
       .def_static("balls",
                   [](const Reals& centers, const Reals& radii) {
-                    const Numbers numbers = numbers_of(radii);
-                    return View{radii.ndim() == 0 ? Balls(rows_of(centers), numbers[0])
-                                                  : Balls(rows_of(centers), numbers),
-                                centers, radii};
+                    return View{balls_of(centers, radii), centers, radii};
                   })
       .def_static("boxes",
                   [](const Reals& lo, const Reals& hi) {
                     return View{Boxes(rows_of(lo), rows_of(hi)), lo, hi};
                   })
+      .def_prop_ro("size", [](const View& view) { return view.geometry.size(); })
       .def("check",
            [](const View& view, const std::string& name) {
              run_unlocked([&] { check(view.geometry, name); });

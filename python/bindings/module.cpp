@@ -19,9 +19,18 @@ void run_unlocked(const std::function<void()>& work) {
 NB_MODULE(_core, module) {
   using namespace abut::python;
   nb::set_leak_warnings(false);
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const std::filesystem::filesystem_error& error) {
+      errno = error.code().value();
+      PyErr_SetFromErrnoWithFilename(PyExc_OSError, error.path1().string().c_str());
+    }
+  });
   bind_geometry(module);
   bind_tree(module);
   bind_pairs(module);
+  bind_world(module);
   module.def("set_threads", abut::set_threads);
   module.def("set_instruction_set", abut::set_instruction_set);
   module.def("info", [] {

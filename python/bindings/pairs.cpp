@@ -4,13 +4,6 @@ namespace abut::python {
 namespace {
 
 // Copies for NumPy would double the memory, so these arrays view the result and keep it alive.
-template <class Number>
-nb::object view_of(nb::handle owner, const void* data, std::initializer_list<std::size_t> shape) {
-  static constexpr Number kNothing{};
-  return nb::ndarray<nb::numpy, const Number>(data != nullptr ? data : &kNothing, shape, owner)
-      .cast();
-}
-
 void bind_contacts(nb::module_& module) {
   nb::class_<Contacts>(module, "Contacts")
       .def("arrays",
@@ -18,9 +11,11 @@ void bind_contacts(nb::module_& module) {
              const Contacts& found = *self.p;
              const std::size_t count = found.pairs.size();
              const std::size_t dim = found.dim;
-             return nb::make_tuple(view_of<std::int32_t>(self.h, found.pairs.data(), {count, 2}),
-                                   view_of<double>(self.h, found.distance.data(), {count}),
-                                   view_of<double>(self.h, found.normal.data(), {count, dim}));
+             return nb::make_tuple(
+                 view_of(self.h, reinterpret_cast<const std::int32_t*>(found.pairs.data()),
+                         {count, 2}),
+                 view_of(self.h, found.distance.data(), {count}),
+                 view_of(self.h, found.normal.data(), {count, dim}));
            })
       .def("points", [](const Contacts& found) {
         ContactPoints points = unlocked([&] { return found.points(); });

@@ -1,6 +1,7 @@
 // The formulas on single numbers, in plain C++ and in CUDA.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #undef ABUT_FORMULA
@@ -21,6 +22,7 @@ template <class T> ABUT_SCALAR T Mul(T a, T b) { return a * b; }
 template <class T> ABUT_SCALAR T MulAdd(T a, T b, T c) { return a * b + c; }
 template <class T> ABUT_SCALAR T Min(T a, T b) { return a < b ? a : b; }
 template <class T> ABUT_SCALAR T Max(T a, T b) { return a > b ? a : b; }
+template <class T> ABUT_SCALAR T Sqrt(T a) { return std::sqrt(a); }
 template <class T> ABUT_SCALAR T And(T a, T b) { return a & b; }
 template <class T> ABUT_SCALAR T Or(T a, T b) { return a | b; }
 template <class T> ABUT_SCALAR bool Le(T a, T b) { return a <= b; }

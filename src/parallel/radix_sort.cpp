@@ -127,7 +127,9 @@ std::optional<int> radix_pass(std::span<const Word> from, Word* to, int lowest_b
     return pass(from, to, lowest_bit, run, {&counts, 1},
                 [&](const auto& body) { body(from, counts); });
   }
-  Buffer<Histogram> chunks(pieces);
+  thread_local Buffer<Histogram> kept;
+  kept.assign_size(pieces);
+  const std::span<Histogram> chunks(kept);
   return pass(from, to, lowest_bit, run, chunks, [&](const auto& body) {
     parallel_for(pieces, [&](std::size_t i) {
       const std::size_t begin = from.size() * i / pieces;

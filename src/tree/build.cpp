@@ -17,6 +17,7 @@ namespace {
 
 constexpr int kUnsorted = 63;
 constexpr int kCoincident = -1;
+constexpr std::size_t kLargeBuild = 1 << 21;  // frees its words, for the columns to have the memory
 
 struct Range {
   std::int32_t begin, end;
@@ -32,7 +33,24 @@ struct Piece {
   std::size_t first_node = 0, first_packet = 0;
   Buffer<Node> nodes{};
   Buffer<std::int32_t> packet_start{};
+  Buffer<Range> waiting{};
 };
+
+}  // namespace
+
+struct BuildMemory::Parts {
+  Buffer<Word> words;
+  Buffer<Node> top;  // in order, with each piece as one leaf
+  Buffer<std::size_t> top_places;
+  Buffer<Range> waiting;
+  std::vector<Piece> pieces;
+  std::size_t piece_count = 0;
+};
+
+BuildMemory::BuildMemory() : parts(std::make_unique<Parts>()) {}
+BuildMemory::~BuildMemory() = default;
+
+namespace {
 
 // The first word that has `bit`, which some lack and the last one has.
 std::int32_t first_with(const Word* words, std::int32_t count, Word bit) {
@@ -90,34 +108,37 @@ void append_descendants(std::span<Word> words, Buffer<Node>& nodes) {
 
 class Splitter {
  public:
-  Splitter(const Geometry& geometry, std::string_view name, int leaf_size)
+  Splitter(const Geometry& geometry, std::string_view name, int leaf_size, Buffer<Word>& words)
       : geometry_(geometry),
         leaf_size_(leaf_size),
         smallest_(std::min(leaf_size, kPacketSize)),
-        words_(2 * geometry.size()) {
+        words_(words) {
+    words_.assign_size(2 * geometry.size());
     encode(geometry, name, words_.data());
   }
 
-  // Splits down to pieces. Returns the nodes in order, with each piece as one leaf.
-  Buffer<Node> split_top(std::vector<Piece>& pieces) {
+  void split_top(BuildMemory::Parts& parts) {
     const auto size = static_cast<std::int32_t>(geometry_.size());
     const std::int32_t piece_size = std::max(2 * kGroupSize, size / 32);
-    Buffer<Node> top;
-    descend({0, size, 0, kUnsorted}, [&](const Range& range) {
+    descend({0, size, 0, kUnsorted}, parts.waiting, [&](const Range& range) {
       const bool is_piece = range.size() <= piece_size;
-      top.push_back({range.begin, range.end, is_piece ? 1U : 0U, 0});
-      if (is_piece) pieces.push_back({range});
+      parts.top.push_back({range.begin, range.end, is_piece ? 1U : 0U, 0});
+      if (is_piece) {
+        parts.pieces.resize(std::max(parts.pieces.size(), parts.piece_count + 1));
+        parts.pieces[parts.piece_count++].range = range;
+      }
       return !is_piece;
     });
-    return top;
   }
 
   void split_piece(Piece& piece, std::int32_t* order) {
+    piece.nodes.clear();
+    piece.packet_start.clear();
     piece.nodes.reserve(4 * piece.range.size() / (leaf_size_ + 1) + 1);
     piece.packet_start.reserve(piece.range.size() / 8 + 1);
     std::int32_t leaves_end = 0;
     std::int32_t packets_end = 0;
-    descend(piece.range, [&](const Range& range) {
+    descend(piece.range, piece.waiting, [&](const Range& range) {
       if (range.begin >= leaves_end) {
         piece.nodes.push_back({range.begin, range.end, 0, 0});
         if (range.size() <= leaf_size_) leaves_end = range.end;
@@ -161,8 +182,8 @@ class Splitter {
 
   // Visits ranges depth first, and splits those for which `visit` returns true.
   template <class Visit>
-  void descend(Range range, const Visit& visit) {
-    Buffer<Range> waiting;
+  void descend(Range range, Buffer<Range>& waiting, const Visit& visit) {
+    waiting.clear();
     waiting.reserve(64);
     for (;;) {
       if (visit(range)) {
@@ -211,17 +232,19 @@ class Splitter {
   const Geometry& geometry_;
   int leaf_size_;
   int smallest_;
-  Buffer<Word> words_;
+  Buffer<Word>& words_;
 };
 
-void join(Bvh& bvh, const Buffer<Node>& top, std::vector<Piece>& pieces) {
+void join(Bvh& bvh, BuildMemory::Parts& parts) {
+  const std::span<Piece> pieces(parts.pieces.data(), parts.piece_count);
   std::size_t nodes = 0;
   std::size_t packets = 0;
   auto piece = pieces.begin();
-  std::vector<std::pair<std::size_t, Node>> above;
-  for (const Node& node : top) {
+  parts.top_places.clear();
+  for (const Node& node : parts.top) {
+    parts.top_places.push_back(nodes);
     if (node.extent == 0) {
-      above.emplace_back(nodes++, node);
+      ++nodes;
       continue;
     }
     piece->first_node = std::exchange(nodes, nodes + piece->nodes.size());
@@ -238,9 +261,9 @@ void join(Bvh& bvh, const Buffer<Node>& top, std::vector<Piece>& pieces) {
         std::ranges::copy(pieces[i].packet_start, &bvh.packet_start[pieces[i].first_packet]);
       },
       nodes > 16384);
-  for (std::size_t i = above.size(); i-- > 0;) {
-    const auto& [index, node] = above[i];
-    set_extent(&(bvh.nodes[index] = node), false);
+  for (std::size_t i = parts.top.size(); i-- > 0;) {
+    if (parts.top[i].extent == 0)
+      set_extent(&(bvh.nodes[parts.top_places[i]] = parts.top[i]), false);
   }
 }
 
@@ -268,26 +291,29 @@ void find_blocks_and_groups(Bvh& bvh) {
   bvh.blocks.push_back({static_cast<std::uint32_t>(bvh.nodes.size()), packet, 0});
 }
 
-void split_all(Bvh& bvh, const Geometry& geometry, std::string_view name) {
-  std::vector<Piece> pieces;
-  Buffer<Node> top;
+void split_all(Bvh& bvh, const Geometry& geometry, std::string_view name,
+               BuildMemory::Parts& parts) {
+  parts.top.clear();
+  parts.piece_count = 0;
   if (geometry.size() != 0) {
-    Splitter splitter(geometry, name, bvh.leaf_size);
-    top = splitter.split_top(pieces);
-    parallel_for(pieces.size(),
-                 [&](std::size_t i) { splitter.split_piece(pieces[i], bvh.order.data()); });
+    Splitter splitter(geometry, name, bvh.leaf_size, parts.words);
+    splitter.split_top(parts);
+    parallel_for(parts.piece_count,
+                 [&](std::size_t i) { splitter.split_piece(parts.pieces[i], bvh.order.data()); });
   }
-  join(bvh, top, pieces);
+  join(bvh, parts);
 }
 
 }  // namespace
 
-void build(Bvh& bvh, const Geometry& geometry, int leaf_size, std::string_view name) {
+void build(Bvh& bvh, const Geometry& geometry, int leaf_size, std::string_view name,
+           const BuildMemory& memory) {
   bvh.leaf_size = leaf_size;
   bvh.order.clear();
   bvh.order.reserve(geometry.size() + kPacketSize);  // a packet's rows are loaded as a whole
   bvh.order.resize(geometry.size());
-  split_all(bvh, geometry, name);
+  split_all(bvh, geometry, name, *memory.parts);
+  if (geometry.size() > kLargeBuild) memory.parts->words = {};
   find_blocks_and_groups(bvh);
   fit(bvh, geometry);
 }

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <utility>
 
@@ -103,8 +104,17 @@ struct SortedElement {
   double radius() const { return bvh.kind == Kind::kBalls ? bvh.radii[0][position] : 0; }
 };
 
+/// What a build works in. A caller that keeps it builds again without allocating.
+struct BuildMemory {
+  struct Parts;
+  BuildMemory();
+  ~BuildMemory();
+  std::unique_ptr<Parts> parts;
+};
+
 /// Sorts and splits `geometry`, in the memory that `bvh` has. Errors call the geometry `name`.
-void build(Bvh& bvh, const Geometry& geometry, int leaf_size, std::string_view name);
+void build(Bvh& bvh, const Geometry& geometry, int leaf_size, std::string_view name,
+           const BuildMemory& memory = {});
 
 /// Copies valid geometry in the order that `bvh` has, and computes all bounds.
 void fit(Bvh& bvh, const Geometry& geometry);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <vector>
 
 #include "geometry/dispatch.h"
 #include "geometry/element.h"
@@ -63,7 +62,8 @@ std::uint32_t code_of(int axes, const Cell& cell) {
 Lattice::Lattice(const Geometry& geometry, std::span<const Word> words)
     : axis_count(std::min(geometry.dim(), kMaxAxes)),
       bits(std::min(kCodeBits / axis_count, kMaxAxisBits)) {
-  Buffer<Interval> spans(geometry.dim());
+  thread_local Buffer<Interval> spans;
+  spans.assign_size(geometry.dim());
   with_precision(geometry.lo().is_double(), [&]<class T>(T) {
     with_dim(geometry.dim(),
              [&](auto dim) { span_centres<T>(geometry, words, dim, spans.data()); });
@@ -72,9 +72,10 @@ Lattice::Lattice(const Geometry& geometry, std::span<const Word> words)
 
   std::iota(axes.begin(), axes.end(), 0);
   if (geometry.dim() > 3) {
-    std::vector<int> by_width(geometry.dim());
+    std::array<int, kMaxDim> all_axes;
+    const std::span<int> by_width(all_axes.data(), geometry.dim());
     std::iota(by_width.begin(), by_width.end(), 0);
-    std::ranges::stable_sort(by_width, [&](int a, int b) { return width(a) > width(b); });
+    std::ranges::sort(by_width, {}, [&](int axis) { return std::pair(-width(axis), axis); });
     std::copy_n(by_width.begin(), axis_count, axes.begin());
   }
   double widest = 0;
