@@ -6,20 +6,23 @@ import numpy as np
 
 from .world import DT, Engine, Scene
 
+Point = tuple[float, ...]
 
-def _statics(scene: Scene) -> Iterator[tuple[list[float], list[float] | None, float]]:
+
+def _statics(scene: Scene) -> Iterator[tuple[Point, Point | None, float]]:
     """The centre, half extents (None for a ball) and friction of each wall and peg."""
     for axis in np.eye(len(scene.size)):
         for side in (-1, 1):
             center = scene.size / 2 + side * axis * (scene.size / 2 + 2)
-            yield center.tolist(), np.where(axis, 2, scene.size / 2 + 4).tolist(), 0
+            yield tuple(center.tolist()), tuple(np.where(axis, 2, scene.size / 2 + 4).tolist()), 0
     for index, center in enumerate(scene.pegs.tolist()):
         is_cube = 2 * index >= len(scene.pegs)
-        yield center, [scene.PEG / 2] * len(center) if is_cube else None, scene.friction
+        yield tuple(center), (scene.PEG / 2,) * len(center) if is_cube else None, scene.friction
 
 
-def _balls(scene: Scene) -> Iterator[tuple[list[float], float, list[float]]]:
-    return zip(scene.centers.tolist(), scene.radii.tolist(), scene.velocities.tolist(), strict=True)
+def _balls(scene: Scene) -> Iterator[tuple[Point, float, Point]]:
+    centers, velocities = (map(tuple, a.tolist()) for a in (scene.centers, scene.velocities))
+    return zip(centers, scene.radii.tolist(), velocities, strict=True)
 
 
 def box2d(scene: Scene, threads: int) -> Engine:
@@ -87,12 +90,10 @@ def rapier(scene: Scene, threads: int) -> Engine:
     for center, half, friction in _statics(scene):
         shape = rp.Collider.cuboid(*half) if half else rp.Collider.ball(scene.PEG / 2)
         shape = shape.friction(friction).friction_combine_rule(rp.CoefficientCombineRule.MIN)
-        world.add_collider(shape.translation(tuple(center)).restitution(scene.restitution))
+        world.add_collider(shape.translation(center).restitution(scene.restitution))
     handles = [
         world.add_body(
-            rp.RigidBody.dynamic(
-                translation=tuple(center), linvel=tuple(velocity), can_sleep=False
-            ),
+            rp.RigidBody.dynamic(translation=center, linvel=velocity, can_sleep=False),
             colliders=[
                 rp.Collider.ball(radius, friction=scene.friction, restitution=scene.restitution)
             ],

@@ -1,5 +1,6 @@
 #include "world/batches.h"
 
+#include "parallel/prefetch.h"
 #include "parallel/targets.h"
 #include "world/vec.h"
 
@@ -59,6 +60,9 @@ template <class Body>
 HWY_INLINE void for_each_vector(std::span<float> batches, int any_dim, const Body& body) {
   with_dim(any_dim, [&](auto dim) HWY_ATTR {
     for (std::size_t first = 0; first < batches.size(); first += BatchFields{dim}.size()) {
+      prefetch(&batches[std::min(first + 3 * BatchFields{dim}.size(),
+                                 batches.size() - BatchFields{dim}.size())],
+               BatchFields{dim}.size());
       for (std::size_t lane = 0; lane < kBatchSize; lane += Lanes(Floats())) {
         body(&batches[first + lane], dim);
       }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "parallel/prefetch.h"
 #include "world/vec.h"
 
 namespace abut {
@@ -21,6 +22,8 @@ class Flight {
 
   Flight(double* all, std::size_t row, Dim<kDim> dim)
       : numbers_(all + row * size(dim)), dim_(dim) {}
+
+  [[gnu::always_inline]] void prefetch() const { abut::prefetch(numbers_, size(dim_)); }
 
   double radius() const { return numbers_[3 * dim_]; }
   /// The time of the last impact, at which the ball has `position` and `velocity`.

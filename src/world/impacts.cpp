@@ -44,19 +44,29 @@ class ZoneEvents {
     log_.rows.clear();
     log_.impulses.clear();
     select_meeting(step_, zone_.pairs, queue_.selected);
+    if (queue_.selected.size() > zone_.pairs.size() / 32) step_.neighbours.prefetch_links(zone_);
     for (const std::int32_t i : queue_.selected) foresee_pair(zone_.pairs[i][0], zone_.pairs[i][1]);
     const Bvh& swept = step_.neighbours.tree();
-    for (std::int32_t place = zone_.begin; place < zone_.end; ++place) {
-      const Vector centre(dim_, [&](int k) { return swept.doubles[k][place]; });
+    const auto is_near_wall = [&](const auto& lo, const auto& hi, double reach) {
       bool near = step_.sweeps_cut;
-      step_.statics.for_each_wall(centre, centre, swept.radii[0][place], [&](int) { near = true; });
-      if (step_.statics.tree()) {
-        step_.neighbours.for_each_neighbour(place, [&](std::int32_t other) {
-          near |= other < 0;
-          return false;
-        });
+      step_.statics.for_each_wall(Vector(dim_, lo), Vector(dim_, hi), reach,
+                                  [&](int) { near = true; });
+      return near;
+    };
+    const auto& starts = swept.packet_start;
+    for (std::size_t packet = std::ranges::lower_bound(starts, zone_.begin) - starts.begin();
+         starts[packet] < zone_.end; ++packet) {
+      const bool near_wall =
+          is_near_wall([&](int k) { return swept.packet_bounds[k][packet]; },
+                       [&](int k) { return swept.packet_bounds[dim_ + k][packet]; }, 0);
+      if (!near_wall && !step_.statics.tree()) continue;
+      for (std::int32_t place = starts[packet]; place < starts[packet + 1]; ++place) {
+        const auto centre = [&](int k) { return swept.doubles[k][place]; };
+        if (step_.neighbours.has_obstacle(place) ||
+            (near_wall && is_near_wall(centre, centre, swept.radii[0][place]))) {
+          foresee_statics(place);
+        }
       }
-      if (near) foresee_statics(place);
     }
   }
 
@@ -95,6 +105,11 @@ class ZoneEvents {
   }
 
   void push(double time, std::int32_t a, std::int32_t b) {
+    for (const std::int32_t place : {a, b >= 0 ? b : a}) {
+      const std::size_t row = step_.neighbours.row_at(place);
+      for (const auto* column : {&balls_.masses, &balls_.restitution, &balls_.friction})
+        prefetch(&(*column)[row]);
+    }
     push({time, a, b, step_.statuses[a].hits, b >= 0 ? step_.statuses[b].hits : std::uint16_t{0}});
   }
 

@@ -22,12 +22,17 @@ struct Relative {
 };
 
 template <int kDim>
-void load_pairs(const Step& step, std::span<const Pair> pairs, Dim<kDim> dim, Relative<kDim>& out) {
+void load_pairs(const Step& step, std::span<const Pair> pairs, std::size_t count, Dim<kDim> dim,
+                Relative<kDim>& out) {
   const double scale = 1 / step.mean_radius;
   const double dt = step.dt;
   const auto move_for_load = static_cast<float>(resting_speed(step, 1) * dt * scale);
   const Support* const supports = step.scene->loads.size() != 0 ? step.supports.data() : nullptr;
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
+    for (const std::int32_t place : pairs[std::min(i + 2 * kAhead, pairs.size() - 1)]) {
+      step.flight_at(place, dim).prefetch();
+      if (supports != nullptr) prefetch(supports + step.neighbours.row_at(place));
+    }
     const std::size_t row_a = step.neighbours.row_at(pairs[i][0]);
     const std::size_t row_b = step.neighbours.row_at(pairs[i][1]);
     const Flight<kDim> a(step.flights, row_a, dim);
@@ -57,7 +62,7 @@ void select_as(const Step& step, std::span<const Pair> pairs, Dim<kDim> dim,
   Relative<kDim> relative{};
   for (std::size_t first = 0; first < pairs.size(); first += kAtOnce) {
     const std::size_t size = std::min(kAtOnce, pairs.size() - first);
-    load_pairs(step, pairs.subspan(first, size), dim, relative);
+    load_pairs(step, pairs.subspan(first), size, dim, relative);
     for (std::size_t i = 0; i < size; i += Lanes(d)) {
       auto apart = Zero(d);
       auto along = Zero(d);

@@ -72,13 +72,12 @@ void Neighbours::search_zone(std::size_t index, const Search& among, const Searc
 }
 
 void Neighbours::link_all(std::int32_t first_obstacle) {
-  std::array<std::size_t, kMostZones + 2> starts{};
-  std::size_t obstacle_links = 0;
+  std::size_t total = 0;
   for (std::size_t i = 0; i < zone_count_; ++i) {
-    starts[i + 1] = starts[i] + 2 * zones_[i].pairs.size();
-    obstacle_links += zones_[i].obstacle_pairs.size();
+    zones_[i].first_link_ = std::exchange(total, total + 2 * zones_[i].pairs.size());
   }
-  const std::size_t total = starts[zone_count_] + obstacle_links;
+  first_obstacle_link_ = total;
+  for (const Zone& zone : zones()) total += zone.obstacle_pairs.size();
   if (total > links_.capacity()) {
     const std::size_t bytes = total <= INT32_MAX ? total / 2 * kBytesForPair : SIZE_MAX / 2;
     require_memory(bytes, "the contacts", "fewer balls, or less overlap");
@@ -92,7 +91,7 @@ void Neighbours::link_all(std::int32_t first_obstacle) {
   };
   const auto link_zone = [&](std::size_t i) {
     std::fill(first_link_.begin() + zones_[i].begin, first_link_.begin() + zones_[i].end, -1);
-    std::size_t index = starts[i];
+    std::size_t index = zones_[i].first_link_;
     for (const auto [a, b] : zones_[i].pairs) {
       link(index++, a, b);
       link(index++, b, a);
@@ -100,7 +99,7 @@ void Neighbours::link_all(std::int32_t first_obstacle) {
   };
   for_each_zone(link_zone);
   link_zone(seam());
-  std::size_t index = starts[zone_count_];
+  std::size_t index = first_obstacle_link_;
   for (std::size_t i = 0; i < seam(); ++i) {
     for (auto& [place, obstacle] : zones_[i].obstacle_pairs) {
       obstacle += first_obstacle;

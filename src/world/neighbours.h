@@ -9,6 +9,7 @@
 
 #include "abut/pairs.h"
 #include "parallel/loops.h"
+#include "parallel/prefetch.h"
 #include "tree/walk.h"
 
 namespace abut {
@@ -28,7 +29,7 @@ class Neighbours {
 
    private:
     friend class Neighbours;
-    std::size_t first_group_ = 0, end_group_ = 0;
+    std::size_t first_group_ = 0, end_group_ = 0, first_link_ = 0;
     Walk walk_;
     Buffer<Match> matches_;
     Buffer<Pair> crossing_;
@@ -51,6 +52,15 @@ class Neighbours {
     parallel_for(zone_count_, [&](std::size_t i) { body((i + seam()) % zone_count_); }, seam() > 1);
   }
 
+  bool has_obstacle(std::int32_t place) const {
+    return first_link_[place] >= 0 &&
+           static_cast<std::size_t>(first_link_[place]) >= first_obstacle_link_;
+  }
+  [[gnu::always_inline]] void prefetch_links(const Zone& zone) const {
+    prefetch(first_link_.data() + zone.begin, zone.end - zone.begin);
+    prefetch(links_.data() + zone.first_link_, 2 * zone.pairs.size());
+  }
+
   /// Obstacles come first. Stops when `visit` returns false.
   template <class Visit>
   void for_each_neighbour(std::int32_t place, const Visit& visit) const {
@@ -71,6 +81,7 @@ class Neighbours {
   std::size_t most_pairs_ = 0;
   Buffer<std::int32_t> first_link_;
   Buffer<Link> links_;
+  std::size_t first_obstacle_link_ = 0;
 };
 
 }  // namespace abut

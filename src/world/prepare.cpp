@@ -34,8 +34,19 @@ void enlist_as(const Step& step, Solver::Shared& shared, const Neighbours::Zone&
     }
   };
   const bool any_loads = step.scene->loads.size() != 0;
+  const bool is_crowded = step.scene->loads.size() > balls.size() / 8;
   std::int32_t member = zone.first_member;
   for (std::int32_t place = range.begin; place < range.end; ++place) {
+    if (is_crowded) {
+      const std::size_t later =
+          step.neighbours.row_at(std::min<std::int32_t>(place + kAhead / 2, range.end - 1));
+      Flight<kDim>(step.flights, later, dim).prefetch();
+      prefetch(&step.supports[later]);
+      prefetch(&balls.masses[later]);
+      prefetch(&balls.friction[later]);
+      prefetch(&balls.forces[later * dim]);
+      prefetch(balls.spins.data() + later * spin_size(kDim));
+    }
     const std::size_t row = step.neighbours.row_at(place);
     const Support support = any_loads ? step.supports[row] : Support{};
     shared.member_at[place] = -1;
@@ -118,9 +129,22 @@ class BatchWriter {
         load_scale_(static_cast<float>(step.scene->load_unit /
                                        (shared.length * kSubsteps / step.dt / step.dt))) {}
 
-  void write(Contact& contact) { contact.b >= 0 ? write_balls(contact) : write_static(contact); }
+  void write(Contact& contact) const {
+    contact.b >= 0 ? write_balls(contact) : write_static(contact);
+  }
 
-  void write_spare(std::int32_t slot) {
+  [[gnu::always_inline]] void prefetch_for(const Contact& contact) const {
+    for (const std::int32_t index : {contact.a, contact.b >= 0 ? contact.b : contact.a}) {
+      const Solver::Member& member = shared_.members[index];
+      Flight<kDim>(step_.flights, member.row, dim_).prefetch();
+      const std::size_t load = std::max(member.first_load, 0);
+      prefetch(step_.scene->loads.partners.data() + load);
+      prefetch(step_.scene->loads.forces.data() + load * (dim_ + 1));
+      prefetch(step_.next_load.data() + load);
+    }
+  }
+
+  void write_spare(std::int32_t slot) const {
     float* const lane = lane_of(slot);
     for (int field = 0; field < BatchFields{dim_}.size(); field += kBatchSize) lane[field] = 0;
     set_bodies(lane, zone_.end_member, zone_.end_member);
@@ -157,7 +181,7 @@ class BatchWriter {
     return lane[fields.kPush] = force[0] * load_scale_;
   }
 
-  void write_balls(Contact& contact) {
+  void write_balls(Contact& contact) const {
     const auto flight_of = [&](std::int32_t member) {
       return Flight<kDim>(step_.flights, shared_.members[member].row, dim_);
     };
@@ -207,7 +231,7 @@ class BatchWriter {
         scalar::Min(unexplained, kRelief * scalar::Min(unexplained, smaller) + 1e-3 * smaller));
   }
 
-  void write_static(const Contact& contact) {
+  void write_static(const Contact& contact) const {
     const Solver::Member& ball = shared_.members[contact.a];
     const Flight<kDim> flight(step_.flights, ball.row, dim_);
     const Vector move = flight.move(flight.since(), step_.dt);
@@ -261,8 +285,13 @@ void fill_batches(const Step& step, Solver::Shared& shared, std::size_t index, S
       assign_slots(zone, shared.colours[index == step.neighbours.seam() ? 1 : 0].data());
   zone.batches.assign_size(batches * BatchFields{step.scene->dim}.size());
   with_dim(step.scene->dim, [&](auto dim) {
-    BatchWriter writer(step, shared, zone, dim);
-    for (Contact& contact : zone.contacts) writer.write(contact);
+    const BatchWriter writer(step, shared, zone, dim);
+    parallel_chunks(count, 4096, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
+        writer.prefetch_for(zone.contacts[std::min(i + kAhead, end - 1)]);
+        writer.write(zone.contacts[i]);
+      }
+    });
     for (std::int32_t slot : zone.colour_starts) {
       for (; slot % kBatchSize != 0; ++slot) writer.write_spare(slot);
     }

@@ -19,6 +19,10 @@ void land(const Step& step, const Solver::Shared& shared, const Solver::Zone& zo
     const auto part = [&](const float* array) {
       return Vector(dim, [&](int k) { return array[member * body_size(dim) + k]; });
     };
+    const std::size_t later =
+        shared.members[std::min<std::size_t>(member + kAhead, zone.end_member - 1)].row;
+    Flight<kDim>(step.flights, later, dim).prefetch();
+    prefetch(step.scene->balls->spins.data() + later * spin_size(kDim));
     const std::size_t row = shared.members[member].row;
     const Flight<kDim> flight(step.flights, row, dim);
     const Vector gained = part(shared.bodies.gained);
@@ -124,14 +128,13 @@ void Solver::run(Step& step) {
     advance_bodies(bodies, zone.first_member * size, zone.end_member * size, first);
   };
 
-  neighbours.for_each_zone([&](std::size_t i) { enlist(step, shared_, i, zones_[i]); }, true);
-  neighbours.for_each_zone(
-      [&](std::size_t i) {
-        fill_batches(step, shared_, i, zones_[i]);
-        if (i != neighbours.seam()) start_batches(zones_[i].batches, dim, bodies);
-      },
-      true);
-  start_batches(seam.batches, dim, bodies);
+  const auto prepare = [&](std::size_t i) {
+    enlist(step, shared_, i, zones_[i]);
+    fill_batches(step, shared_, i, zones_[i]);
+    start_batches(zones_[i].batches, dim, bodies);
+  };
+  neighbours.for_each_zone(prepare);
+  prepare(neighbours.seam());
   for (int substep = 0; substep < kSubsteps; ++substep) {
     neighbours.for_each_zone([&](std::size_t i) {
       advance(zones_[i], substep == 0);
