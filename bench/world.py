@@ -69,12 +69,6 @@ def lattice_scene(
     return Scene(size, centers, radii, velocities, pull, *material, pegs)
 
 
-def kinetic_energy(world: abut.World) -> float:
-    spins = (world.spins.reshape(len(world), -1) ** 2).sum(axis=1)
-    turning = (0.5 if world.dim == 2 else 0.4) * world.radii**2 * spins
-    return float(world.masses @ ((world.velocities**2).sum(axis=1) + turning) / 2)
-
-
 def overlaps(centers: Floats, radii: Floats) -> Floats:
     return -abut.contacts(abut.Balls(centers, radii)).distance
 
@@ -109,7 +103,7 @@ def _compare(work: str, scene: Scene, peer: Engine, steps: int, target: float | 
     rows = [faster(f"{work}{threads}: a step", peer.name, (seconds[0], seconds[1]), target)]
     rows.append(Row(f"kinetic energy after {steps:,} steps", peer.name, *kept, unit="%"))
     if scene.gravity:
-        depths = [overlaps(centers, scene.radii) for centers, _ in states]
+        depths = [np.append(overlaps(centers, scene.radii), 0) for centers, _ in states]
         rows.append(Row("mean overlap", peer.name, *map(np.mean, depths), unit=""))
         rows.append(Row("worst overlap", peer.name, *map(np.max, depths), unit=""))
     return rows

@@ -82,7 +82,7 @@ class Buffer {
     }
   }
   void resize(std::size_t size) {
-    if (size > capacity()) reserve(std::max(size, size_ + size_ / 2));
+    if (size > capacity()) reserve(std::max(size, capacity() + capacity() / 2));
     size_ = size;
   }
   void shrink_to_fit() {

@@ -156,6 +156,13 @@ class World:
         return self._world.arrays()["masses"]
 
     @property
+    def kinetic_energy(self) -> float:
+        """Of motion and of spin."""
+        spins = np.atleast_2d(self.spins.T)
+        turning = (0.5 if self.dim == 2 else 0.4) * self.radii**2 * (spins**2).sum(axis=0)
+        return float((self.masses * ((self.velocities**2).sum(axis=1) + turning)).sum() / 2)
+
+    @property
     def time(self) -> float:
         return self._world.time()
 

@@ -31,6 +31,7 @@ NB_MODULE(_core, module) {
   bind_tree(module);
   bind_pairs(module);
   bind_world(module);
+  bind_output(module);
   module.def("set_threads", abut::set_threads);
   module.def("set_instruction_set", abut::set_instruction_set);
   module.def("info", [] {

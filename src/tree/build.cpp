@@ -132,10 +132,11 @@ class Splitter {
   }
 
   void split_piece(Piece& piece, std::int32_t* order) {
+    const std::size_t room = std::max<std::size_t>(piece.range.size(), 256);
+    piece.nodes.assign_size(4 * room / (leaf_size_ + 1));
+    piece.packet_start.assign_size(room / 8);
     piece.nodes.clear();
     piece.packet_start.clear();
-    piece.nodes.reserve(4 * piece.range.size() / (leaf_size_ + 1) + 1);
-    piece.packet_start.reserve(piece.range.size() / 8 + 1);
     std::int32_t leaves_end = 0;
     std::int32_t packets_end = 0;
     descend(piece.range, piece.waiting, [&](const Range& range) {

@@ -1,7 +1,11 @@
 import runpy
 from pathlib import Path
 
+import numpy as np
+import scipy.stats
+
 import abut
+from abut.simulate.scene import load_scene
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -12,3 +16,23 @@ def test_the_numpy_engine_keeps_its_balls_apart_and_inside(tmp_path):
     assert positions.min() > 0.4 and positions[:, 0].max() < 49.6
     assert abut.count_pairs(positions, within=0.7) == 0
     engine["draw"](positions, tmp_path / "out.png")
+
+
+def test_the_gas_settles_to_maxwells_curve():
+    speeds = runpy.run_path(EXAMPLES / "maxwell.py")["speeds_over_time"]([30])[0]
+    assert scipy.stats.kstest(speeds**2, "expon").statistic < 0.01
+
+
+def test_the_galton_board_makes_a_bell():
+    scene = load_scene(EXAMPLES / "galton.toml")
+    scene.world.step(scene.dt, scene.steps)
+    x, y = scene.world.positions.T
+    binned = x[y < 22]
+    assert len(binned) > 600 and abs(binned.mean() - 21) < 1
+    assert 0.6 < np.mean(abs(binned - 21) < binned.std()) < 0.76
+
+
+def test_the_hopper_drains():
+    scene = load_scene(EXAMPLES / "hopper.toml")
+    scene.world.step(scene.dt, 400)
+    assert 500 < (scene.world.positions[:, 2] < 0.2).sum() < 6000

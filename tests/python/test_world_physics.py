@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import abut
-from bench.world import kinetic_energy, lattice_scene, overlaps
+from bench.world import lattice_scene, overlaps
 
 INF = np.inf
 
@@ -49,7 +49,7 @@ def test_one_ball_hits_two():
     world = space(2)
     world.add_balls([[-2, 0], [0, 0.5], [0, -0.5]], 0.5, [[3, 0], [0, 0], [0, 0]], 1, 1, 0)
     world.step(1 / 60, 60)
-    assert kinetic_energy(world) == pytest.approx(4.5, rel=1e-9)
+    assert world.kinetic_energy == pytest.approx(4.5, rel=1e-9)
     np.testing.assert_allclose(momentum(world), [3, 0], atol=1e-9)
     assert (world.velocities[1:, 0] > 0.3).all()
 
@@ -65,11 +65,11 @@ def test_friction_conserves_angular_momentum():
         own = 0.4 * world.radii[:, None] ** 2 * world.spins
         return world.masses @ (np.cross(world.positions, world.velocities) + own)
 
-    before = turning(), momentum(world), kinetic_energy(world)
+    before = turning(), momentum(world), world.kinetic_energy
     world.step(1 / 240, 480)
     np.testing.assert_allclose(turning(), before[0], atol=0.02)
     np.testing.assert_allclose(momentum(world), before[1], atol=1e-5)
-    assert kinetic_energy(world) < 0.7 * before[2]
+    assert world.kinetic_energy < 0.7 * before[2]
 
 
 def peaks(world, steps):
@@ -132,7 +132,7 @@ def test_hard_discs_have_hendersons_pressure():
     centers = (np.indices((side, side)).reshape(2, -1).T + 0.5) * spacing
     velocities = np.random.default_rng(1).uniform(-5, 5, centers.shape)
     world.add_balls(centers, 0.5, velocities, 1, 1, 0)
-    energy = kinetic_energy(world)
+    energy = world.kinetic_energy
     world.step(1 / 60, 200)
     impulse = 0
     for _ in range(1800):
@@ -142,7 +142,7 @@ def test_hard_discs_have_hendersons_pressure():
     pressure = impulse / 30 / (4 * length)
     expected = (1 + fill**2 / 8) / (1 - fill) ** 2
     assert pressure * length**2 / energy == pytest.approx(expected, rel=0.03)
-    assert kinetic_energy(world) == pytest.approx(energy, rel=1e-5)
+    assert world.kinetic_energy == pytest.approx(energy, rel=1e-5)
 
 
 @pytest.mark.parametrize("dim", [2, 3])
@@ -150,7 +150,7 @@ def test_a_lossless_gas_under_gravity_keeps_its_energy(dim):
     world = lattice_scene("gas", (12,) * dim, gravity=9.81).world()
 
     def energy():
-        return kinetic_energy(world) + 9.81 * world.masses @ world.positions[:, -1]
+        return world.kinetic_energy + 9.81 * world.masses @ world.positions[:, -1]
 
     before = energy()
     world.step(1 / 60, 600)
@@ -160,9 +160,9 @@ def test_a_lossless_gas_under_gravity_keeps_its_energy(dim):
 @pytest.mark.parametrize("shape", [(40, 40), (12, 12, 12)])
 def test_a_pile_comes_to_rest_on_its_floor(shape):
     world = lattice_scene("pile", shape).world()
-    start = kinetic_energy(world)
+    start = world.kinetic_energy
     world.step(1 / 60, 1200)
-    assert kinetic_energy(world) < 1e-3 * start
+    assert world.kinetic_energy < 1e-3 * start
     assert overlaps(world.positions, world.radii).max() < 0.06
     weight = world.masses.sum() * 9.81
     assert world.wall_impulses[-1, 0] * 60 == pytest.approx(weight, rel=0.01)

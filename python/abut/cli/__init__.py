@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..runtime import info
-from . import pairs
+from . import pairs, simulate
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,6 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"abut {info().version}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     pairs.configure(commands.add_parser("pairs", help="find all touching pairs in a file"))
+    simulate.configure(commands.add_parser("simulate", help="step a world of balls"))
     commands.add_parser("info", help="show the version, instruction set and threads").set_defaults(
         run=_show_info
     )
@@ -51,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as after `| head`; Python would flush again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (ValueError, OSError, MemoryError) as error:
+    except (ValueError, OSError, MemoryError, ImportError) as error:
         print(f"abut: {_cause(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -19,6 +19,15 @@ def distance(text: str) -> float:
     return value
 
 
+def count(least: int, most: int = 10**12) -> Callable[[str], int]:
+    def check(text: str) -> int:
+        if not (text.isdecimal() and least <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"expected {least} to {most:,}, not {text!r}")
+        return int(text)
+
+    return check
+
+
 def output_file(*suffixes: str) -> Callable[[str], Path]:
     """An option's type, which refuses a bad name before any work is done."""
 

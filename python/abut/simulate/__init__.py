@@ -1,0 +1,1 @@
+"""What `abut simulate` needs around a `World`: scene files, drawing and recording."""
