@@ -5,7 +5,7 @@ import abut
 
 from .harness import HEADER
 
-SUITES = ("pairs", "world")
+SUITES = ("pairs", "world", "hash_grid")
 
 
 def main() -> None:

@@ -4,6 +4,7 @@
 #include "abut/buffer.h"
 #include "abut/contacts.h"
 #include "abut/geometry.h"
+#include "abut/hash_grid.h"
 #include "abut/pairs.h"
 #include "abut/runtime.h"
 #include "abut/tree.h"

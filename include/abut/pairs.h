@@ -19,9 +19,17 @@ using Pair = std::array<std::int32_t, 2>;
 
 inline constexpr std::size_t kMaxChunk = std::size_t{1} << 28;
 
+/// All give the same set of pairs.
+enum class Method : std::uint8_t {
+  kAuto,
+  kTree,
+  kGrid,  ///< up to 3D; a `Tree` is searched as it is
+};
+
 struct PairOptions {
   double within = 0;
-  bool sort = false;  ///< lexicographic order, for `pairs` and `contacts`
+  bool sort = false;              ///< lexicographic order, for `pairs` and `contacts`
+  Method method = Method::kAuto;  ///< for `pairs`
 };
 
 Buffer<Pair> pairs(const Operand& a, const PairOptions& options = {});

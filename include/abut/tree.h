@@ -65,6 +65,9 @@ class Operand {
   Operand(const Geometry& geometry) : source_(geometry) {}
   Operand(const Tree& tree) : source_(tree.snapshot()) {}
 
+  /// Null for a `Tree`.
+  const Geometry* geometry() const { return std::get_if<Geometry>(&source_); }
+  int dim() const;
   /// Builds one if need be. Errors call the argument `name`.
   std::shared_ptr<const Bvh> bvh(const char* name) const;
 

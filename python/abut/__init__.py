@@ -1,6 +1,7 @@
 """What touches what, and how far is the nearest thing: fast, and exact in float64."""
 
 from .geometry import Balls, Boxes
+from .hash_grid import HashGrid
 from .io import Frame, read
 from .runtime import Info, info, set_threads
 from .search import Contacts, contacts, count_pairs, iter_pairs, pairs
@@ -14,6 +15,7 @@ __all__ = [
     "Boxes",
     "Contacts",
     "Frame",
+    "HashGrid",
     "Info",
     "Tree",
     "World",

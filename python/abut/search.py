@@ -12,6 +12,7 @@ from ._arrays import Floats, Indices, as_count, as_number
 from .tree import Operand, native
 
 _Native = _core.View | _core.Tree
+_METHODS = ("auto", "tree", "grid")
 
 
 def _arguments(
@@ -28,19 +29,20 @@ def pairs(
     *,
     within: float = 0.0,
     sort: bool = False,
-    method: Literal["auto", "tree"] = "auto",
+    method: Literal["auto", "tree", "grid"] = "auto",
 ) -> Indices:
     """The (K, 2) rows of all elements whose distance is at most `within`. Touching counts.
 
     In one set each pair is listed once, smaller row first. With `b` it is (row of `a`, row of
-    `b`). The order is the same on every run, and lexicographic with `sort=True`.
+    `b`). The order is the same on every run, and lexicographic with `sort=True`. Every
+    `method` gives the same set.
 
     >>> pairs([[0, 0], [3, 4], [9, 9]], within=5).tolist()
     [[0, 1]]
     """
-    if method not in ("auto", "tree"):
-        raise ValueError(f"method must be 'auto' or 'tree', not {method!r}")
-    return _core.pairs(*_arguments(a, b, within), bool(sort))
+    if method not in _METHODS:
+        raise ValueError(f"method must be 'auto', 'tree' or 'grid', not {method!r}")
+    return _core.pairs(*_arguments(a, b, within), bool(sort), _METHODS.index(method))
 
 
 def count_pairs(a: Operand, b: Operand | None = None, *, within: float = 0.0) -> int:

@@ -83,6 +83,7 @@ nb::object to_array(Buffer<T> buffer, std::size_t columns = 0) {
 void bind_geometry(nb::module_& module);
 void bind_tree(nb::module_& module);
 void bind_pairs(nb::module_& module);
+void bind_hash_grid(nb::module_& module);
 void bind_output(nb::module_& module);
 void bind_world(nb::module_& module);
 

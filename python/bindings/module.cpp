@@ -30,6 +30,7 @@ NB_MODULE(_core, module) {
   bind_geometry(module);
   bind_tree(module);
   bind_pairs(module);
+  bind_hash_grid(module);
   bind_world(module);
   bind_output(module);
   module.def("set_threads", abut::set_threads);

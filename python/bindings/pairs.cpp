@@ -29,12 +29,13 @@ template <class Verb, class Finish = std::identity>
 void bind_search(nb::module_& module, const char* name, Verb verb, Finish finish = {}) {
   module.def(
       name,
-      [=](nb::handle a, nb::handle b, double within, bool sort) {
-        const PairOptions options{within, sort};
+      [=](nb::handle a, nb::handle b, double within, bool sort, int method) {
+        const PairOptions options{within, sort, static_cast<Method>(method)};
         return nb::cast(finish(
             with_operands(a, b, [&](const auto&... sets) { return verb(options, sets...); })));
       },
-      nb::arg("a"), nb::arg("b").none(), nb::arg("within"), nb::arg("sort") = false);
+      nb::arg("a"), nb::arg("b").none(), nb::arg("within"), nb::arg("sort") = false,
+      nb::arg("method") = 0);
 }
 
 nb::object pair_array(Buffer<Pair> found) { return to_array<std::int32_t>(std::move(found), 2); }

@@ -51,19 +51,23 @@ void swap_columns(Buffer<Pair>& pairs) {
 
 }  // namespace
 
-Search prepare(const Operand& a, const Operand* b, double within) {
+void check_search(const Operand& a, const Operand* b, double within) {
   check_within(within);
-  Search search{a.bvh("a"), b != nullptr ? b->bvh("b") : nullptr, within};
-  if (b != nullptr && search.a->dim != search.b->dim) {
-    throw std::invalid_argument("a has " + std::to_string(search.a->dim) +
-                                " dimensions, but b has " + std::to_string(search.b->dim));
+  if (b != nullptr && a.dim() != b->dim()) {
+    throw std::invalid_argument("a has " + std::to_string(a.dim()) + " dimensions, but b has " +
+                                std::to_string(b->dim()));
   }
-  return search;
+}
+
+Search prepare(const Operand& a, const Operand* b, double within) {
+  check_search(a, b, within);
+  return {a.bvh("a"), b != nullptr ? b->bvh("b") : nullptr, within};
 }
 
 void sort_pairs(Buffer<Pair>& pairs) {
   // With its first row in the upper half, a pair sorts as one word.
   static_assert(std::endian::native == std::endian::little);
+  require_memory(pairs.size() * sizeof(Word), "sorting the pairs", "count_pairs or iter_pairs");
   Buffer<Word> scratch(pairs.size());
   swap_columns(pairs);
   radix_sort({reinterpret_cast<Word*>(pairs.data()), pairs.size()}, scratch.data());

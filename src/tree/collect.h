@@ -8,7 +8,9 @@
 
 namespace abut {
 
-/// Checks the arguments of a verb, and builds the trees that it lacks. `b` may be null.
+/// Checks all but the values in the sets. `b` may be null.
+void check_search(const Operand& a, const Operand* b, double within);
+/// Checks the arguments of a verb, and builds the trees that it lacks.
 Search prepare(const Operand& a, const Operand* b, double within);
 
 /// Replaces the contents of `out`. Throws `OutOfMemory` if there is no room for the pairs with

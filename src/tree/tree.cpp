@@ -103,6 +103,8 @@ TreeArrays Tree::arrays() const {
   return out;
 }
 
+int Operand::dim() const { return geometry() != nullptr ? geometry()->dim() : bvh("")->dim; }
+
 std::shared_ptr<const Bvh> Operand::bvh(const char* name) const {
   const auto* geometry = std::get_if<Geometry>(&source_);
   if (geometry == nullptr) return std::get<std::shared_ptr<const Bvh>>(source_);

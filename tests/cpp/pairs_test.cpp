@@ -12,12 +12,15 @@ constexpr std::array kKinds{Kind::kPoints, Kind::kBalls, Kind::kBoxes};
 constexpr int kLayouts = static_cast<int>(Layout::kCount);
 
 // The pairs are right, and in the same order on every instruction set.
-void expect_exact(const Scene& a, const Scene* b, double within) {
+void expect_exact(const Scene& a, const Scene* b, double within, Method method = Method::kTree) {
+  if (method == Method::kTree && a.dim <= 3) expect_exact(a, b, within, Method::kGrid);
+  SCOPED_TRACE(method == Method::kTree ? "tree" : "grid");
+  const PairOptions options{.within = within, .method = method};
   Buffer<Pair> first;
   bool is_first = true;
   on_each_instruction_set([&] {
-    const Buffer<Pair> found = b != nullptr ? pairs(a.view(), b->view(), {.within = within})
-                                            : pairs(a.view(), {.within = within});
+    const Buffer<Pair> found =
+        b != nullptr ? pairs(a.view(), b->view(), options) : pairs(a.view(), options);
     if (std::exchange(is_first, false)) first = found;
     EXPECT_TRUE(found == first);
   });

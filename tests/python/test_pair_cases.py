@@ -8,7 +8,7 @@ import abut
 LATTICE = np.indices((30, 30, 30)).reshape(3, -1).T.astype(float)
 
 
-@pytest.fixture(params=["tree"])
+@pytest.fixture(params=["tree", "grid"])
 def find(request):
     return lambda *sets, **options: abut.pairs(*sets, **options, sort=True, method=request.param)
 
@@ -103,7 +103,7 @@ def test_ground_plane(find):
     assert np.array_equal(found[~on_plane], find(abut.Boxes(lo, lo + 1)))
 
 
-@pytest.mark.parametrize("method", ["tree"])
+@pytest.mark.parametrize("method", ["tree", "grid"])
 def test_more_pairs_than_int32_counts(script, method):
     printed = script(f"""
         import resource
@@ -119,7 +119,7 @@ def test_more_pairs_than_int32_counts(script, method):
     assert "count_pairs" in printed and "iter_pairs" in printed
 
 
-@pytest.mark.parametrize("method", ["tree"])
+@pytest.mark.parametrize("method", ["tree", "grid"])
 def test_every_forked_child_answers(script, method):
     printed = script(f"""
         import os, signal

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "hash_grid/sorted_grid.h"
 #include "parallel/interrupt.h"
 #include "tree/collect.h"
 #include "tree/rounds.h"
@@ -11,9 +12,20 @@
 namespace abut {
 namespace {
 
+void find_pairs(Buffer<Pair>& out, const Operand& a, const Operand* b, const PairOptions& options) {
+  const bool has_tree = a.geometry() == nullptr || (b != nullptr && b->geometry() == nullptr);
+  if (options.method != Method::kGrid || has_tree)
+    return collect(out, prepare(a, b, options.within), options.sort);
+  check_search(a, b, options.within);
+  if (a.dim() > kGridAxes)
+    throw std::invalid_argument("the method 'grid' takes up to 3 dimensions");
+  grid_pairs(out, *a.geometry(), b != nullptr ? b->geometry() : nullptr, options.within);
+  if (options.sort) sort_pairs(out);
+}
+
 Buffer<Pair> fresh_pairs(const Operand& a, const Operand* b, const PairOptions& options) {
   Buffer<Pair> out;
-  collect(out, prepare(a, b, options.within), options.sort);
+  find_pairs(out, a, b, options);
   if (out.capacity() > 2 * out.size()) out.shrink_to_fit();
   return out;
 }
@@ -29,11 +41,11 @@ Buffer<Pair> pairs(const Operand& a, const Operand& b, const PairOptions& option
 }
 
 void pairs(Buffer<Pair>& out, const Operand& a, const PairOptions& options) {
-  collect(out, prepare(a, nullptr, options.within), options.sort);
+  find_pairs(out, a, nullptr, options);
 }
 
 void pairs(Buffer<Pair>& out, const Operand& a, const Operand& b, const PairOptions& options) {
-  collect(out, prepare(a, &b, options.within), options.sort);
+  find_pairs(out, a, &b, options);
 }
 
 std::uint64_t count_pairs(const Operand& a, const PairOptions& options) {
