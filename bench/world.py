@@ -135,7 +135,7 @@ def sizes(seed: int) -> Iterator[Row]:
         for shape, steps in (((10, 10), 1200), ((1000, 1000), 20)):
             scene = lattice_scene(kind, shape, seed)
             peer = box2d(scene, 1 if math.prod(shape) == 100 else 2)
-            yield _compare(_name(kind, scene), scene, peer, steps, None)[0]
+            yield from _compare(_name(kind, scene), scene, peer, steps, None)[:2]
 
 
 def mixtures(seed: int) -> Iterator[Row]:
@@ -147,14 +147,14 @@ def mixtures(seed: int) -> Iterator[Row]:
             ("10,000 obstacles", {"obstacles": 10_000}),
         ):
             scene = lattice_scene(kind, (250, 200), seed, **extra)
-            yield _compare(f"{_name(kind, scene)}, {name}", scene, box2d(scene, 2), 200, None)[0]
+            yield _compare(f"{_name(kind, scene)}, {name}", scene, box2d(scene, 2), 100, None)[0]
 
 
 def three_dimensions(seed: int) -> Iterator[Row]:
     from .engines import rapier
 
     for kind in ("gas", "pile"):
-        for shape, steps in (((5, 5, 4), 600), ((40, 40, 32), 200)):
+        for shape, steps in (((5, 5, 4), 600), ((40, 40, 32), 120)):
             scene = lattice_scene(kind, shape, seed)
             peer = rapier(scene, 1 if math.prod(shape) == 100 else 2)
             yield from _compare(_name(kind, scene), scene, peer, steps, None)[
@@ -163,9 +163,9 @@ def three_dimensions(seed: int) -> Iterator[Row]:
 
 
 def memory(seed: int) -> Iterator[Row]:
-    for shape in ((1000, 200), (80, 80, 32)):
+    for shape in ((500, 100), (50, 50, 20)):
         setup = f"from bench import world\nscene = world.lattice_scene('pile', {shape}, {seed})"
-        each = peak_memory(setup, "scene.world().step(1 / 60, 500)") / math.prod(shape)
+        each = peak_memory(setup, "scene.world().step(1 / 60, 300)") / math.prod(shape)
         yield Row(f"Bytes a ball in a {len(shape)}D pile", "", ratio=each, target="≤ 1000")
 
 

@@ -35,7 +35,8 @@ void release(Allocation allocation) noexcept;
 }  // namespace detail
 
 /// A contiguous range like `std::vector`, except that new items are left uninitialised: clearing
-/// them would cost a good share of a search. It keeps its memory when it shrinks.
+/// them would cost a good share of a search. It starts on a cache line, and keeps its memory when
+/// it shrinks.
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);

@@ -80,7 +80,7 @@ class ChangeFinder {
                    "the changes", "count_pairs or iter_pairs");
   }
 
-  bool meet_unedited() {
+  [[gnu::flatten]] bool meet_unedited() {
     struct Found {
       std::uint32_t probe;
       std::int32_t slot;

@@ -58,6 +58,7 @@ bool for_each_nearby(const Store& store, std::span<const Region> regions, std::s
   };
   for (std::uint32_t index = 0; index < regions.size() && work <= budget; ++index) {
     if (index % 256 == 255) poll_interrupt();
+    if (work > budget / 4 + budget / regions.size() * index) return false;  // it is heading there
     for (const auto& entry : store.levels()) {
       const Store::Level& level = entry.second;
       level.cells.for_each_row(

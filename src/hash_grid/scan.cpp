@@ -21,7 +21,7 @@ class Scanner {
  public:
   Scanner(const Scan& scan, D dim) : scan_(scan), target_(*scan.target), dim_(dim) {}
 
-  HWY_NOINLINE std::size_t run(Buffer<Pair>& out, std::size_t enough) {
+  HWY_NOINLINE HWY_FLATTEN std::size_t run(Buffer<Pair>& out, std::size_t enough) {
     const SortedGrid::Level& level = *scan_.level;
     const Cells cells = level.cells;
     const std::uint32_t* const starts = target_.starts.data() + level.first_place;
@@ -35,8 +35,8 @@ class Scanner {
     for (; position < scan_.end && out.size() < enough; ++position) {
       const Shape own = scan_.source->shape_at(position);
       std::size_t count = 0;
-      const auto add = [&](std::size_t begin, std::size_t end) HWY_ATTR
-          __attribute__((always_inline)) { count += select(own, begin, end, hits + count); };
+      const auto add = [&](std::size_t begin, std::size_t end)
+                           HWY_ATTR { count += select(own, begin, end, hits + count); };
       if (!scan_.same_level) {
         cells.for_each_row(region_of(own, scan_.within), level.span,
                            [&](std::size_t begin, std::size_t end, std::uint32_t tag) HWY_ATTR {
@@ -63,7 +63,7 @@ class Scanner {
                                  HWY_ATTR { add(starts[begin], starts[end]); });
         }
       }
-      write(scan_.source->rows[position], hits, count, out);
+      if (count != 0) write(scan_.source->rows[position], hits, count, out);
     }
     return position;
   }

@@ -57,11 +57,12 @@ struct Shape {
   }
 };
 
-/// The definition of a pair.
-inline bool is_pair(const Shape& a, const Shape& b, double within) {
-  constexpr Dim<kGridAxes> kAll{};
-  return within == 0 && a.is_box() && b.is_box() ? boxes_overlap(a, b, kAll)
-                                                 : within_reach(a, b, kAll, within);
+/// The definition of a pair, without a branch on the answer.
+[[gnu::always_inline]] inline bool is_pair(const Shape& a, const Shape& b, double within) {
+  if (within != 0 || !a.is_box() || !b.is_box())
+    return within_reach(a, b, Dim<kGridAxes>{}, within);
+  const auto apart = [&](int k) { return scalar::separation(a.lo(k), a.hi(k), b.lo(k), b.hi(k)); };
+  return scalar::Max(scalar::Max(apart(0), apart(1)), apart(2)) <= 0;
 }
 
 }  // namespace abut

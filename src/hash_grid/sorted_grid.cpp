@@ -104,6 +104,10 @@ SortedGrid::SortedGrid(const Geometry& geometry, double within, std::string_view
 
     parallel_chunks(count, kChunk, [&](std::size_t begin, std::size_t end) {
       for (std::size_t position = begin; position < end; ++position) {
+        const std::size_t later = rows[std::min(position + kAhead, end - 1)];
+        for (const Numbers* corners : {&geometry.lo(), &geometry.hi()}) {
+          prefetch(corners->data<float>() + later * dim * (corners->is_double() ? 2 : 1));
+        }
         const Shape shape = read(rows[position]);
         for (int k = 0; k < kGridAxes; ++k) {
           if (k < dim) numbers[k][position] = shape.low[k];

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 
 #ifdef __linux__
@@ -24,6 +25,27 @@ constexpr std::size_t kMostKept = 0;
 #else
 constexpr std::size_t kMostKept = std::size_t{64} << 20;
 #endif
+
+// Blocks start on a cache line. The byte before one says how far that is from malloc's address.
+// Unlike aligned_alloc, this keeps realloc, which grows a large block without copying it.
+constexpr std::size_t kLine = 64;
+
+unsigned char* base_of(void* block) {
+  auto* const bytes = static_cast<unsigned char*>(block);
+  return bytes != nullptr ? bytes - bytes[-1] : nullptr;
+}
+
+void free_block(void* block) { std::free(base_of(block)); }
+
+void* resize_block(void* block, std::size_t bytes, std::size_t kept) {
+  const std::size_t old_offset = static_cast<unsigned char*>(block) - base_of(block);
+  auto* const base = static_cast<unsigned char*>(std::realloc(base_of(block), bytes + kLine));
+  if (base == nullptr) throw std::bad_alloc();
+  const std::size_t offset = kLine - reinterpret_cast<std::uintptr_t>(base) % kLine;
+  if (offset != old_offset) std::memmove(base + offset, base + old_offset, kept);
+  base[offset - 1] = static_cast<unsigned char>(offset);
+  return base + offset;
+}
 
 // Four sizes for each power of two. It has no lock that a fork could leave held.
 using Shelf = std::array<std::atomic<void*>, 4>;
@@ -59,7 +81,7 @@ void* put(std::size_t shelf, void* block) {
     while (kept_bytes + size_on(shelf) > kMostKept) {
       void* const evicted = take(other);
       if (evicted == nullptr) break;
-      std::free(evicted);
+      free_block(evicted);
     }
   }
   kept_bytes += size_on(shelf);
@@ -95,8 +117,7 @@ Allocation reallocate(Allocation old, std::size_t bytes, std::size_t kept) {
     release(old);
     return fresh;
   }
-  fresh.data = kept != 0 ? std::realloc(old.data, fresh.bytes) : std::malloc(fresh.bytes);
-  if (fresh.data == nullptr) throw std::bad_alloc();
+  fresh.data = resize_block(kept != 0 ? old.data : nullptr, fresh.bytes, kept);
   if (kept == 0) release(old);
   prefer_huge_pages(fresh);
   return fresh;
@@ -104,7 +125,7 @@ Allocation reallocate(Allocation old, std::size_t bytes, std::size_t kept) {
 
 void release(Allocation allocation) noexcept {
   const auto [data, bytes] = allocation;
-  std::free(has_shelf(bytes) ? put(shelf_for(bytes), data) : data);
+  free_block(has_shelf(bytes) ? put(shelf_for(bytes), data) : data);
 }
 
 }  // namespace abut::detail

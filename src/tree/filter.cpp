@@ -163,9 +163,7 @@ class BlockFilter {
     scratch_.tiles.assign_size(count * fields_.size() +
                                chunk_count(count, kPacketSize) * bounds_fields_.size() +
                                kPacketSize);
-    constexpr std::size_t kTileAlignment = kPacketSize * sizeof(float);
     tiles_ = scratch_.tiles.data();
-    tiles_ += -reinterpret_cast<std::uintptr_t>(tiles_) % kTileAlignment / sizeof(float);
     bounds_tiles_ = tiles_ + count * fields_.size();
 
     const Frame frame(batch_, dim);

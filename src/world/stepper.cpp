@@ -104,9 +104,8 @@ Stepper::Totals Stepper::launch(double dt, double longest_sweep) {
   const Scene& scene = *step_.scene;
   const std::size_t count = scene.balls->size();
   step_.dt = dt;
-  step_.flight_memory.assign_size(count * Flight<0>::size(scene.dim) + 8);
+  step_.flight_memory.assign_size(count * Flight<0>::size(scene.dim));
   step_.flights = step_.flight_memory.data();
-  step_.flights += -reinterpret_cast<std::uintptr_t>(step_.flights) % 64 / sizeof(double);
   swept_centres_.assign_size(count * scene.dim);
   swept_radii_.assign_size(count);
   totals_.assign_size(chunk_count(count, kChunk));
