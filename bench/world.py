@@ -10,7 +10,7 @@ import numpy as np
 import abut
 from abut._arrays import Floats
 
-from .harness import Row, faster, peak_memory
+from .harness import Row, faster, on_threads, peak_memory, slower, timed
 
 DT = 1 / 60
 
@@ -128,14 +128,22 @@ def pile(seed: int) -> Iterator[Row]:
     yield from _compare(_name("pile", scene), scene, box2d(scene, 2), 1200, 5)
 
 
+def _seconds_for_ball(scene: Scene) -> float:
+    world = scene.world()
+    on_threads(2, timed(lambda: world.step(DT, 15)))()
+    return on_threads(2, timed(lambda: world.step(DT, 10)))()[0] / 10 / len(world)
+
+
 def sizes(seed: int) -> Iterator[Row]:
     from .engines import box2d
 
     for kind in ("gas", "pile"):
-        for shape, steps in (((10, 10), 1200), ((1000, 1000), 20)):
-            scene = lattice_scene(kind, shape, seed)
-            peer = box2d(scene, 1 if math.prod(shape) == 100 else 2)
-            yield from _compare(_name(kind, scene), scene, peer, steps, None)[:2]
+        scene = lattice_scene(kind, (10, 10), seed)
+        yield _compare(_name(kind, scene), scene, box2d(scene, 1), 1200, None)[0]
+        for shapes in (((1000, 1000), (250, 200)), ((100, 100, 100), (40, 40, 32))):
+            large, usual = (lattice_scene(kind, shape, seed) for shape in shapes)
+            times = _seconds_for_ball(large), _seconds_for_ball(usual)
+            yield slower(f"{_name(kind, large)}: a ball", f"of {len(usual.radii):,}", times)
 
 
 def mixtures(seed: int) -> Iterator[Row]:

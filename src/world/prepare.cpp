@@ -20,7 +20,7 @@ constexpr double kLookAhead = 0.25;  // in radii: obstacles that the solver may 
 using Contact = Solver::Contact;
 
 template <int kDim>
-void enlist_as(const Step& step, Solver::Shared& shared, const Neighbours::Zone& range,
+void enlist_as(Step& step, Solver::Shared& shared, const Neighbours::Zone& range,
                Solver::Zone& zone, Dim<kDim> dim) {
   using Vector = Vec<kDim>;
   const BallTable& balls = *step.scene->balls;
@@ -51,6 +51,7 @@ void enlist_as(const Step& step, Solver::Shared& shared, const Neighbours::Zone&
     const Support support = any_loads ? step.supports[row] : Support{};
     shared.member_at[place] = -1;
     if (!step.statuses[place].engaged && support.largest == 0) continue;
+    step.statuses[place].engaged = true;
     shared.member_at[place] = member;
     shared.members[member] = {static_cast<std::int32_t>(row), support.first, balls.masses[row],
                               std::sqrt(static_cast<float>(balls.friction[row])), 0};
@@ -262,7 +263,7 @@ class BatchWriter {
 
 }  // namespace
 
-void enlist(const Step& step, Solver::Shared& shared, std::size_t index, Solver::Zone& zone) {
+void enlist(Step& step, Solver::Shared& shared, std::size_t index, Solver::Zone& zone) {
   const Neighbours::Zone& range = step.neighbours.zones()[index];
   // Zones are padded apart, for the body that never moves and for whole vectors.
   zone.first_member = range.begin + static_cast<std::int32_t>(index) * kBatchSize;

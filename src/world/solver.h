@@ -61,7 +61,7 @@ class Solver {
 };
 
 /// Lists the engaged balls of a range as members, and their contacts with obstacles.
-void enlist(const Step& step, Solver::Shared& shared, std::size_t index, Solver::Zone& zone);
+void enlist(Step& step, Solver::Shared& shared, std::size_t index, Solver::Zone& zone);
 /// Adds a zone's contacts between members, and fills its batches.
 void fill_batches(const Step& step, Solver::Shared& shared, std::size_t index, Solver::Zone& zone);
 

@@ -129,6 +129,9 @@ void Stepper::land(Dim<kDim> dim) {
     step_.neighbours.for_each_zone([&](std::size_t index) {
       const Neighbours::Zone& zone = step_.neighbours.zones()[index];
       for (std::int32_t place = zone.begin; place < zone.end; ++place) {
+        const Status status = step_.statuses[place];
+        const bool is_undisturbed = status.hits == 0 && !status.engaged && !step_.sweeps_cut;
+        if (is_undisturbed && !step_.neighbours.has_obstacle(place)) continue;
         const Flight<kDim> flight = step_.flight_at(place, dim);
         flight.restart(dt, slide(step_, place, flight.position_at(dt)), flight.velocity_at(dt));
       }
