@@ -5,7 +5,7 @@ import abut
 
 from .harness import HEADER
 
-SUITES = ("pairs", "world", "hash_grid")
+SUITES = ("pairs", "world", "hash_grid", "field")
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 
 #include "abut/buffer.h"
 #include "abut/contacts.h"
+#include "abut/field.h"
 #include "abut/geometry.h"
 #include "abut/hash_grid.h"
 #include "abut/pairs.h"

@@ -59,6 +59,12 @@ class Tree {
   std::shared_ptr<Bvh> current_, spare_;
 };
 
+/// A view, and what keeps its arrays alive unless the caller does.
+struct OwnedGeometry {
+  Geometry view;
+  std::shared_ptr<const void> owner;
+};
+
 /// An argument of a verb: `Points`, `Balls`, `Boxes` or a `Tree`.
 class Operand {
  public:
@@ -67,6 +73,8 @@ class Operand {
 
   /// Null for a `Tree`.
   const Geometry* geometry() const { return std::get_if<Geometry>(&source_); }
+  /// In the order that they were given.
+  OwnedGeometry elements() const;
   int dim() const;
   /// Builds one if need be. Errors call the argument `name`.
   std::shared_ptr<const Bvh> bvh(const char* name) const;

@@ -31,6 +31,7 @@ NB_MODULE(_core, module) {
   bind_tree(module);
   bind_pairs(module);
   bind_hash_grid(module);
+  bind_field(module);
   bind_world(module);
   bind_output(module);
   module.def("set_threads", abut::set_threads);

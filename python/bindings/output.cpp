@@ -48,8 +48,10 @@ void paint(const Image& image, const Table& shapes, int shades) {
   }
 }
 
-// A line for each row, with `digits` significant digits, or with 0 as few as read back exactly.
-nb::bytes format_rows(const Table& rows, const std::string& prefix, int digits) {
+// Each row on its own lines, with `digits` significant digits, or with 0 as few as read back
+// exactly.
+nb::bytes format_rows(const Table& rows, const std::string& prefix, int digits,
+                      std::size_t per_line) {
   std::string text;
   for (std::size_t i = 0; i < rows.shape(0); ++i) {
     text += prefix;
@@ -62,7 +64,8 @@ nb::bytes format_rows(const Table& rows, const std::string& prefix, int digits) 
                                ? std::to_chars(number, end, value)
                                : std::to_chars(number, end, value, std::chars_format::general,
                                                digits != 0 ? digits : 17);
-      text.append(number, written.ptr) += k + 1 < rows.shape(1) ? ' ' : '\n';
+      text.append(number, written.ptr) +=
+          k + 1 < rows.shape(1) && (k + 1) % per_line != 0 ? ' ' : '\n';
     }
   }
   return nb::bytes(text.data(), text.size());

@@ -21,6 +21,20 @@ HWY_INLINE std::uint32_t offset_in(const float* place) {
   return offset;
 }
 
+/// Stores each four lanes `stride` after the four before.
+template <class D>
+HWY_INLINE void store_quads(D d, VFromD<D> lanes, float* out, std::size_t stride) {
+  if constexpr (MaxLanes(D()) <= 4) {
+    StoreU(lanes, d, out);
+  } else {
+#if HWY_TARGET != HWY_SCALAR
+    const Half<D> half;
+    store_quads(half, LowerHalf(half, lanes), out, stride);
+    store_quads(half, UpperHalf(half, lanes), out + Lanes(half) / 4 * stride, stride);
+#endif
+  }
+}
+
 #if HWY_TARGET == HWY_SCALAR
 
 template <class D>

@@ -103,6 +103,29 @@ TreeArrays Tree::arrays() const {
   return out;
 }
 
+OwnedGeometry Operand::elements() const {
+  if (geometry() != nullptr) return {*geometry(), nullptr};
+  const Bvh& tree = *std::get<std::shared_ptr<const Bvh>>(source_);
+  const std::size_t dim = tree.dim;
+  auto arrays = std::make_shared<std::array<Buffer<double>, 2>>();
+  auto& [lo, rest] = *arrays;
+  lo.resize(tree.size() * dim);
+  rest.resize(tree.kind == Kind::kBoxes ? lo.size() : tree.kind == Kind::kBalls ? tree.size() : 0);
+  for (std::size_t position = 0; position < tree.size(); ++position) {
+    const SortedElement element{tree, position};
+    const std::size_t row = tree.order[position];
+    if (tree.kind == Kind::kBalls) rest[row] = element.radius();
+    for (int k = 0; k < tree.dim; ++k) {
+      lo[row * dim + k] = element.lo(k);
+      if (tree.kind == Kind::kBoxes) rest[row * dim + k] = element.hi(k);
+    }
+  }
+  const Rows rows(lo, tree.dim);
+  if (tree.kind == Kind::kPoints) return {Points(rows), arrays};
+  if (tree.kind == Kind::kBalls) return {Balls(rows, rest), arrays};
+  return {Boxes(rows, {rest, tree.dim}), arrays};
+}
+
 int Operand::dim() const { return geometry() != nullptr ? geometry()->dim() : bvh("")->dim; }
 
 std::shared_ptr<const Bvh> Operand::bvh(const char* name) const {

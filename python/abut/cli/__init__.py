@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..runtime import info
-from . import pairs, simulate
+from . import field, pairs, simulate
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,6 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"abut {info().version}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     pairs.configure(commands.add_parser("pairs", help="find all touching pairs in a file"))
+    field.configure(commands.add_parser("field", help="sample the distance to what is in a file"))
     simulate.configure(commands.add_parser("simulate", help="step a world of balls"))
     commands.add_parser("info", help="show the version, instruction set and threads").set_defaults(
         run=_show_info

@@ -42,6 +42,9 @@ def output_file(*suffixes: str) -> Callable[[str], Path]:
     return check
 
 
+picture_file = output_file(".png", ".jpg", ".pdf", ".svg")
+
+
 def protect_inputs(inputs: Iterable[Path], outputs: Iterable[Path | None]) -> None:
     for output in outputs:
         if output is not None and output.exists() and any(map(output.samefile, inputs)):

@@ -31,9 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=files.output_file(".npy", ".csv"), help="a .npy or .csv file"
     )
-    parser.add_argument(
-        "--plot", type=files.output_file(".png", ".jpg", ".pdf", ".svg"), metavar="PICTURE"
-    )
+    parser.add_argument("--plot", type=files.picture_file, metavar="PICTURE")
     files.add_reading_options(parser)
     parser.set_defaults(run=run)
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Yields a function that adds to what is done."""
+def progress(title: str) -> Iterator[Callable[[float], None]]:
+    """Yields a function that takes the share that is done."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return
@@ -15,5 +15,5 @@ def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(title, total=total)
-        yield lambda amount: bar.advance(task, amount)
+        task = bar.add_task(title, total=1)
+        yield lambda share: bar.update(task, completed=share)

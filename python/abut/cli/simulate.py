@@ -41,12 +41,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _moments(
-    world: World, dt: float, steps: int, every: int, advance: Callable[[int], None]
+    world: World, dt: float, steps: int, every: int, show: Callable[[float], None]
 ) -> Iterator[None]:
     yield
     for done in range(0, steps, every):
         world.step(dt, min(every, steps - done))
-        advance(every)
+        show((done + every) / steps)
         yield
 
 
@@ -60,8 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
     every = arguments.every or max(2, math.ceil(steps / _MOST_FRAMES))
     obstacles = sum(map(len, scene.obstacles))
     print(f"{len(world):,} balls and {obstacles:,} obstacles in {world.dim}D", file=sys.stderr)
-    with progress("Stepping", steps) as advance:
-        moments = _moments(world, scene.dt, steps, every, advance)
+    with progress("Stepping") as show:
+        moments = _moments(world, scene.dt, steps, every, show)
         if arguments.output is not None:
             with replacing(arguments.output) as draft:
                 WRITERS[draft.suffix.lower()](draft, scene, moments, arguments.size)

@@ -66,7 +66,7 @@ def write_xyz(path: Path, scene: Scene, moments: Iterator[None], _size: int) -> 
             motion = (np.pad(array, flat) for array in (world.positions, world.velocities))
             file.write(f"{len(world)}\n{header} Time={world.time}\n".encode())
             file.write(
-                _core.format_rows(np.column_stack([*motion, world.radii, world.ids]), "X ", 0)
+                _core.format_rows(np.column_stack([*motion, world.radii, world.ids]), "X ", 0, 8)
             )
 
 

@@ -1,0 +1,37 @@
+#include "field/sites.h"
+
+#include <stdexcept>
+#include <string>
+
+#include "field/round_sites.h"
+
+namespace abut {
+
+std::unique_ptr<Sites> make_sites(const Operand& sites, const Samples& samples,
+                                  bool /*is_signed*/) {
+  if (sites.dim() != samples.dim) {
+    throw std::invalid_argument("sites has " + std::to_string(sites.dim()) +
+                                " dimensions, but the grid has " + std::to_string(samples.dim));
+  }
+  const OwnedGeometry source = sites.elements();
+  if (source.view.kind() == Kind::kBoxes)
+    throw std::invalid_argument("sites must be points or balls");
+  return make_round_sites(source, samples);
+}
+
+std::vector<Interval> bounds_of(const Operand& geometry) {
+  const OwnedGeometry source = geometry.elements();
+  const Geometry& view = source.view;
+  check(view, "geometry");
+  std::vector<Interval> bounds(view.dim(), {kInfinity, -kInfinity});
+  for (std::size_t row = 0; row < view.size(); ++row) {
+    const Element element{view, row};
+    for (int k = 0; k < view.dim(); ++k) {
+      bounds[k] = {scalar::Min(bounds[k].lo, element.lo(k) - element.radius()),
+                   scalar::Max(bounds[k].hi, element.hi(k) + element.radius())};
+    }
+  }
+  return bounds;
+}
+
+}  // namespace abut
