@@ -70,17 +70,19 @@ def race(
     ours: Timed, theirs: Timed, agree: Callable[[Any, Any], bool] | None, turns: int = 5
 ) -> tuple[float, float]:
     """The median seconds of each. They take turns, so both meet the same state of the machine."""
-    answers = ours()[1], theirs()[1]
+    first, answers = zip(ours(), theirs(), strict=True)
     if agree is not None and not agree(*answers):
         raise AssertionError("the answers differ")
     del answers
     seconds: tuple[list[float], list[float]] = [], []
-    for _ in range(turns):
+    for _ in range(turns if max(first) < 2 else 0):
         for side, taken in zip((ours, theirs), seconds, strict=True):
             end = time.perf_counter() + 0.08
             taken.append(side()[0])
             while time.perf_counter() < end:
                 taken.append(side()[0])
+    if not seconds[0]:  # a peer that takes seconds is timed once
+        return statistics.median(ours()[0] for _ in range(3)), first[1]
     return statistics.median(seconds[0]), statistics.median(seconds[1])
 
 

@@ -26,7 +26,7 @@ inline void anchor_at(const Samples& samples, const IndexBox& box, SiteList& lis
 /// `coordinate(axis, index)` is a sample's.
 template <class Coordinate>
 FloatBox float_box(const IndexBox& box, float band, const Coordinate& coordinate) {
-  FloatBox out{{}, {}, band};
+  FloatBox out{{}, {}, band, band};
   for (int k = 0; k < 3; ++k) {
     const float lo = coordinate(k, box.lo[k]);
     const float hi = coordinate(k, box.hi[k] - 1);

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "field/block_frame.h"
+#include "field/ceiling.h"
 #include "geometry/check.h"
 #include "geometry/dispatch.h"
 #include "parallel/interrupt.h"
@@ -46,6 +47,7 @@ class RoundSites : public Sites {
         for (int k = 0; k < 3; ++k) root.column(k)[root.count] = kFarSite;
       }
     }
+    ceiling.build(root, has_radii, samples);
   }
 
   FloatBox box_in(const SiteList& list, const IndexBox& box) const {
@@ -101,6 +103,7 @@ class RoundSites : public Sites {
   const float common_radius, band;
   const SiteKernels& kernels;
   SiteList root;
+  Ceiling ceiling;
 
  private:
   std::shared_ptr<const void> owner_;
@@ -123,10 +126,12 @@ class RoundSieve : public Sieve {
     SiteList& to = level.list;
     to.count = 0;
     to.use(memories_[level.memories++], from.count);
-    const FloatBox floats =
-        in_block_ ? float_box(box, sites_.band, frame_) : sites_.box_in(from, box);
+    FloatBox floats = in_block_ ? float_box(box, sites_.band, frame_) : sites_.box_in(from, box);
+    if (from.count > 64) floats.cutoff = std::min(floats.cutoff, sites_.ceiling.over(box));
     const Culled culled = sites_.kernels.cull(from, floats, to);
-    if (to.count > 96 && sites_.kernels.count_copies(to, from, culled.pivot) >= 8) drop_copies(to);
+    if (to.count > 96 && levels_.size() % 3 == 0 &&
+        sites_.kernels.count_copies(to, from, culled.pivot) >= 8)
+      drop_copies(to);
 
     if (in_block_ || to.count == 0) {
     } else if (256 * std::ranges::max(floats.half) < to.span) {
@@ -168,7 +173,7 @@ class RoundSieve : public Sieve {
   }
 
   bool is_few(std::size_t sites, std::size_t tiles) const override {
-    return sites <= 2 || sites * tiles <= (sites_.has_radii ? 24 : 96);
+    return sites <= 2 || sites * tiles <= (sites_.has_radii ? 150 : 600);
   }
 
   void sample(const IndexBox& box, Block3& block) override {

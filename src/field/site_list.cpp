@@ -148,7 +148,7 @@ Culled cull(const SiteList& source, const FloatBox& source_box, SiteList& out) {
   const V size = add_square(add_square(pivot.squared, pivot.radius), all(2 * from.span));
   // A pivot that may have been clamped culls nothing.
   const V margin = IfThenElse(size < all(1e30F), size * all(kRounding), all(HUGE_VALF));
-  const bool has_band = box.band < 1e15F;
+  const bool has_cutoff = box.cutoff < 1e15F;
   for (std::size_t i = 0; i < from.count; i += kLanes) {
     V at[3];
     V squared = Zero(d);
@@ -172,12 +172,13 @@ Culled cull(const SiteList& source, const FloatBox& source_box, SiteList& out) {
                   And(size < all(1e30F),
                       beyond_outer_circle(length - radius, pivot.distance, pivot.reach, rounding)));
     }
-    if (has_band) {
+    if (has_cutoff) {
       V apart = Zero(d);
       for (int k = 0; k < 3; ++k)
         apart =
             add_square(apart, ZeroIfNegative(Abs(at[k] - all(box.centre[k])) - all(box.half[k])));
-      const V reach = (all(box.band) + radius + all(from.span * kRounding)) * all(1 + kRounding);
+      const V reach = (all(box.cutoff + from.span * kRounding) + radius * all(1 + kRounding)) *
+                      all(1 + kRounding);
       culled = Or(culled, apart > reach * reach);
     }
     if constexpr (kBalls) culled = And(culled, radius < all(kFarSite));

@@ -35,6 +35,7 @@ struct SiteList {
 struct FloatBox {
   std::array<float, 3> centre, half;
   float band;
+  float cutoff;  ///< no site matters that is farther from the box
 };
 
 struct Culled {

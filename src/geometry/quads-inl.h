@@ -23,7 +23,7 @@ HWY_INLINE std::uint32_t offset_in(const float* place) {
 
 /// Stores each four lanes `stride` after the four before.
 template <class D>
-HWY_INLINE void store_quads(D d, VFromD<D> lanes, float* out, std::size_t stride) {
+HWY_INLINE void store_quads(D d, VFromD<D> lanes, float* out, [[maybe_unused]] std::size_t stride) {
   if constexpr (MaxLanes(D()) <= 4) {
     StoreU(lanes, d, out);
   } else {

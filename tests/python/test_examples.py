@@ -2,6 +2,7 @@ import runpy
 from pathlib import Path
 
 import numpy as np
+import pytest
 import scipy.stats
 
 import abut
@@ -36,3 +37,17 @@ def test_the_hopper_drains():
     scene = load_scene(EXAMPLES / "hopper.toml")
     scene.world.step(scene.dt, 400)
     assert 500 < (scene.world.positions[:, 2] < 0.2).sum() < 6000
+
+
+def test_the_pores_of_a_cubic_packing():
+    packing = abut.Balls(np.indices((4, 4, 4)).reshape(3, -1).T, 0.5)
+    pore_radii = runpy.run_path(EXAMPLES / "pore_sizes.py")["pore_radii"]
+    radii = pore_radii(packing, abut.Grid([1, 1, 1], 0.05, 21))
+    assert np.nanmax(radii) == pytest.approx(3**0.5 / 2 - 0.5, rel=1e-5)
+
+
+@pytest.mark.parametrize("name", ["culling.py", "contact_events.py"])
+def test_scripts_run(name, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", [name, str(tmp_path / "out.png")])
+    runpy.run_path(EXAMPLES / name, run_name="__main__")
+    assert (tmp_path / "out.png").exists() or capsys.readouterr().out

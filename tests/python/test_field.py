@@ -87,6 +87,19 @@ def test_a_large_field_agrees_with_scipy_on_any_threads_and_lanes():
     np.testing.assert_allclose(fields[0].distance.ravel(), distances, atol=2e-6)
 
 
+@pytest.mark.parametrize("dim", [1, 2, 3])
+@pytest.mark.parametrize("has_radii", [False, True])
+def test_dense_sites_with_voids_agree_with_brute_force(dim, has_radii):
+    random = np.random.default_rng(dim)
+    centers = random.integers(0, 400, (14_000, dim)) / 400
+    centers = centers[np.linalg.norm(centers - 0.4, axis=1) > 0.15]
+    radii = random.random(len(centers)) ** 200 / 5 if has_radii else 0
+    samples = (1000, 45, 13)[dim - 1]
+    grid = abut.Grid([0] * dim, 1 / samples, samples)
+    field = abut.distance_field(abut.Balls(centers, radii), grid, nearest=True)
+    assert np.array_equal(field.nearest.ravel(), brute_force(centers, radii, grid)[1])
+
+
 def test_corners_do_not_mislead():
     balls = abut.Balls([[0, 0], [0, 1.5]], [1, 0.6])
     field = abut.distance_field(balls, abut.Grid([-1, -1], 0.125, 17), nearest=True)
