@@ -5,7 +5,7 @@ import abut
 
 from .harness import HEADER
 
-SUITES = ("pairs", "world", "hash_grid", "field")
+SUITES = ("pairs", "world", "hash_grid", "field", "convex")
 
 
 def main() -> None:

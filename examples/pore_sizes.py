@@ -25,7 +25,7 @@ def pore_radii(packing: abut.Balls, grid: abut.Grid) -> NDArray[np.float64]:
     clearance = abut.distance_field(packing, grid).distance
     points = grid.points().reshape(*grid.shape, -1)
     radii = np.where(clearance > 0, 0, np.nan)
-    for radius in np.linspace(0, clearance.max(), 40)[1:]:
+    for radius in np.linspace(0, clearance.max(), 13)[1:]:
         room = clearance >= radius
         inside = abut.distance_field(abut.Balls(points[room], radius), grid).distance < 0
         radii[inside] = radius

@@ -7,6 +7,8 @@
 #include "abut/geometry.h"
 #include "abut/hash_grid.h"
 #include "abut/pairs.h"
+#include "abut/proximity.h"
 #include "abut/runtime.h"
+#include "abut/shapes.h"
 #include "abut/tree.h"
 #include "abut/world.h"

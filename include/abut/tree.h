@@ -5,14 +5,52 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <variant>
+#include <optional>
 
 #include "abut/buffer.h"
 #include "abut/geometry.h"
+#include "abut/shapes.h"
 
 namespace abut {
 
 struct Bvh;
+class Solids;
+class Tree;
+
+/// A view, and what keeps its arrays alive unless the caller does.
+struct OwnedGeometry {
+  Geometry view;
+  std::shared_ptr<const void> owner;
+};
+
+/// An argument of a verb: `Points`, `Balls`, `Boxes`, a `Mesh`, `Bodies` or a `Tree`.
+class Operand {
+ public:
+  Operand(const Geometry& geometry) : geometry_(geometry) {}
+  Operand(const Mesh& mesh);
+  Operand(const Bodies& bodies);
+  Operand(const Tree& tree);
+
+  int dim() const;
+  /// Null unless it was made from one.
+  const Geometry* geometry() const { return geometry_ ? &*geometry_ : nullptr; }
+  /// Null unless its elements are triangles or bodies.
+  const std::shared_ptr<const Solids>& solids() const { return solids_; }
+  /// In the order that they were given. For solids these are their bounding boxes.
+  OwnedGeometry elements() const;
+  /// Builds one if need be. Errors call the argument `name`.
+  std::shared_ptr<const Bvh> bvh(const char* name) const;
+
+ private:
+  friend class Tree;
+  void attach_solids(Bvh& bvh) const;
+
+  std::optional<Geometry> geometry_;
+  std::shared_ptr<const Bvh> bvh_;
+  std::shared_ptr<const Solids> solids_;
+};
+
+BoundingBoxes boxes(const Operand& geometry);
 
 /// The default and the largest leaf.
 inline constexpr int kLeafSize = 256;
@@ -32,16 +70,16 @@ struct TreeArrays {
 class Tree {
  public:
   /// No leaf holds more than `leaf_size` elements.
-  explicit Tree(const Geometry& geometry, int leaf_size = kLeafSize);
+  explicit Tree(const Operand& geometry, int leaf_size = kLeafSize);
   Tree(const Tree& other);
   Tree& operator=(const Tree& other);
   ~Tree() = default;
 
   /// Sorts any new geometry afresh.
-  void rebuild(const Geometry& geometry);
+  void rebuild(const Operand& geometry);
   /// Takes new places and sizes for the same number of elements, and keeps their order. Searches
   /// stay exact, and slow down as neighbours drift apart.
-  void refit(const Geometry& geometry);
+  void refit(const Operand& geometry);
 
   std::size_t size() const;
   int dim() const;
@@ -57,30 +95,6 @@ class Tree {
   int leaf_size_;
   // Searches share `current_`. The next version is built in the memory of the one before.
   std::shared_ptr<Bvh> current_, spare_;
-};
-
-/// A view, and what keeps its arrays alive unless the caller does.
-struct OwnedGeometry {
-  Geometry view;
-  std::shared_ptr<const void> owner;
-};
-
-/// An argument of a verb: `Points`, `Balls`, `Boxes` or a `Tree`.
-class Operand {
- public:
-  Operand(const Geometry& geometry) : source_(geometry) {}
-  Operand(const Tree& tree) : source_(tree.snapshot()) {}
-
-  /// Null for a `Tree`.
-  const Geometry* geometry() const { return std::get_if<Geometry>(&source_); }
-  /// In the order that they were given.
-  OwnedGeometry elements() const;
-  int dim() const;
-  /// Builds one if need be. Errors call the argument `name`.
-  std::shared_ptr<const Bvh> bvh(const char* name) const;
-
- private:
-  std::variant<Geometry, std::shared_ptr<const Bvh>> source_;
 };
 
 }  // namespace abut

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "abut/buffer.h"
-#include "abut/geometry.h"
+#include "abut/tree.h"
 
 namespace abut {
 
@@ -81,7 +81,8 @@ class World {
 
   /// Balls and obstacles each count their ids from 0, and never reuse one.
   Buffer<std::int64_t> add_balls(const Balls& balls, const BallOptions& options = {});
-  Buffer<std::int64_t> add_obstacles(const Geometry& geometry, PerRow friction = 0.5);
+  /// Each triangle of a mesh is an obstacle.
+  Buffer<std::int64_t> add_obstacles(const Operand& geometry, PerRow friction = 0.5);
   void remove_balls(std::span<const std::int64_t> ids);
   void remove_obstacles(std::span<const std::int64_t> ids);
 

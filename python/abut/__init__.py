@@ -5,8 +5,11 @@ from .geometry import Balls, Boxes
 from .grid import Grid
 from .hash_grid import HashGrid
 from .io import Frame, read
+from .proximity import Distances, Nearest, cull, distance, nearest, touches
 from .runtime import Info, info, set_threads
 from .search import Contacts, contacts, count_pairs, iter_pairs, pairs
+from .shapes import Capsule, Cone, Cuboid, Cylinder, Ellipsoid, Hull, Sphere
+from .solids import Bodies, Mesh
 from .tree import Tree
 from .world import World
 
@@ -14,23 +17,38 @@ __version__ = info().version
 
 __all__ = [
     "Balls",
+    "Bodies",
     "Boxes",
+    "Capsule",
+    "Cone",
     "Contacts",
+    "Cuboid",
+    "Cylinder",
+    "Distances",
+    "Ellipsoid",
     "Field",
     "Frame",
     "Grid",
     "HashGrid",
+    "Hull",
     "Info",
+    "Mesh",
+    "Nearest",
     "SparseField",
+    "Sphere",
     "Tree",
     "World",
     "contacts",
     "count_pairs",
+    "cull",
+    "distance",
     "distance_field",
     "info",
     "iter_pairs",
+    "nearest",
     "pairs",
     "read",
     "set_threads",
     "sparse_distance_field",
+    "touches",
 ]

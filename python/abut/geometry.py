@@ -8,16 +8,21 @@ from . import _core
 from ._arrays import as_array, as_rows, packed
 
 
-class _Set:
-    def _view(self) -> _core.View:
+class GeometrySet:
+    """What all sets but points have in common."""
+
+    def __len__(self) -> int:
+        raise NotImplementedError
+
+    def _view(self) -> _core.View | _core.Solids:
         raise NotImplementedError
 
     def boxes(self) -> "Boxes":
         """Each element's bounding box in float64: if two elements touch, so do their boxes."""
-        return Boxes(*self._view().bounds())
+        return Boxes(*_core.bounds(self._view()))
 
 
-class Boxes(_Set):
+class Boxes(GeometrySet):
     """Axis-aligned boxes from their corners, (N, D) each. Bounds may be infinite."""
 
     def __init__(self, lo: ArrayLike, hi: ArrayLike) -> None:
@@ -36,7 +41,7 @@ class Boxes(_Set):
         return _core.View.boxes(*packed(as_rows(self.lo, "lo"), as_rows(self.hi, "hi")))
 
 
-class Balls(_Set):
+class Balls(GeometrySet):
     """Discs, spheres or balls of any dimension: (N, D) centres, and (N,) radii or one for all."""
 
     def __init__(self, centers: ArrayLike, radii: ArrayLike) -> None:
@@ -58,11 +63,11 @@ class Balls(_Set):
         return _core.View.balls(*packed(centers), *packed(radii))
 
 
-Geometry: TypeAlias = Boxes | Balls | ArrayLike
+Geometry: TypeAlias = GeometrySet | ArrayLike
 """An array is a set of points."""
 
 
-def view_of(geometry: Geometry, name: str) -> _core.View:
-    if isinstance(geometry, _Set):
+def view_of(geometry: Geometry, name: str) -> _core.View | _core.Solids:
+    if isinstance(geometry, GeometrySet):
         return geometry._view()
     return _core.View.points(*packed(as_rows(geometry, name)))

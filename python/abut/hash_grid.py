@@ -16,6 +16,13 @@ class Level(NamedTuple):
     cells: int
 
 
+def _elements(a: Geometry) -> _core.View:
+    view = view_of(a, "a")
+    if not isinstance(view, _core.View):
+        raise ValueError("a must be points, Balls or Boxes: pass a.boxes()")
+    return view
+
+
 class HashGrid:
     """A hierarchical hash grid with its own copy of its points, balls and boxes, in up to 3D.
 
@@ -54,11 +61,11 @@ class HashGrid:
 
     def insert(self, a: Geometry) -> Ids:
         """Add bodies and return their ids, which are never reused."""
-        return self._grid.insert(view_of(a, "a"))
+        return self._grid.insert(_elements(a))
 
     def move(self, ids: ArrayLike, a: Geometry) -> None:
         """Give each of `ids` the place, size and kind of its row in `a`."""
-        self._grid.move(as_ids(ids), view_of(a, "a"))
+        self._grid.move(as_ids(ids), _elements(a))
 
     def remove(self, ids: ArrayLike) -> None:
         self._grid.remove(as_ids(ids))
@@ -69,7 +76,7 @@ class HashGrid:
 
     def query(self, a: Geometry) -> Ids:
         """(K, 2): a row of `a`, and the id of a body within reach of it."""
-        return self._grid.query(view_of(a, "a"))
+        return self._grid.query(_elements(a))
 
     def changes(self) -> tuple[Ids, Ids]:
         """The pairs that began and those that ended since the last call, as a net difference."""

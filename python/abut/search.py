@@ -11,7 +11,7 @@ from . import _core
 from ._arrays import Floats, Indices, as_count, as_number
 from .tree import Operand, native
 
-_Native = _core.View | _core.Tree
+_Native = _core.View | _core.Solids | _core.Tree
 _METHODS = ("auto", "tree", "grid")
 
 

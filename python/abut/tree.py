@@ -96,5 +96,5 @@ class Tree:
 Operand: TypeAlias = Geometry | Tree
 
 
-def native(operand: Operand, name: str) -> _core.View | _core.Tree:
+def native(operand: Operand, name: str) -> _core.View | _core.Solids | _core.Tree:
     return operand._tree if isinstance(operand, Tree) else view_of(operand, name)

@@ -105,9 +105,9 @@ class World:
         )
 
     def add_obstacles(self, geometry: Geometry, friction: ArrayLike = 0.5) -> Ids:
-        """Add static `Boxes` or `Balls` and return their ids, which count apart from the balls'."""
-        view = view_of(geometry, "geometry")
-        return self._world.add_obstacles(view, _each(friction, "friction", view.size))
+        """Add static boxes, balls, bodies or triangles. Their ids count apart from the balls'."""
+        each = packed(as_array(friction, "friction"))[0]
+        return self._world.add_obstacles(view_of(geometry, "geometry"), each)
 
     def remove_balls(self, ids: ArrayLike) -> None:
         """The other balls keep their order and their ids."""

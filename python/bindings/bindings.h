@@ -85,6 +85,7 @@ void bind_tree(nb::module_& module);
 void bind_pairs(nb::module_& module);
 void bind_hash_grid(nb::module_& module);
 void bind_field(nb::module_& module);
+void bind_proximity(nb::module_& module);
 void bind_output(nb::module_& module);
 void bind_world(nb::module_& module);
 

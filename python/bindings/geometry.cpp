@@ -24,6 +24,7 @@ Balls balls_of(const Reals& centers, const Reals& radii) {
 
 Operand operand_of(nb::handle object) {
   if (nb::isinstance<View>(object)) return nb::cast<const View&>(object).geometry;
+  if (nb::isinstance<Operand>(object)) return nb::cast<const Operand&>(object);
   return nb::cast<const Tree&>(object);
 }
 
@@ -34,20 +35,18 @@ void bind_geometry(nb::module_& module) {
                   [](const Reals& centers, const Reals& radii) {
                     return View{balls_of(centers, radii), centers, radii};
                   })
-      .def_static("boxes",
-                  [](const Reals& lo, const Reals& hi) {
-                    return View{Boxes(rows_of(lo), rows_of(hi)), lo, hi};
-                  })
-      .def_prop_ro("size", [](const View& view) { return view.geometry.size(); })
-      .def("check",
-           [](const View& view, const std::string& name) {
-             run_unlocked([&] { check(view.geometry, name); });
-           })
-      .def("bounds", [](const View& view) {
-        BoundingBoxes found = unlocked([&] { return boxes(view.geometry); });
-        return nb::make_tuple(to_array<double>(std::move(found.lo), found.dim),
-                              to_array<double>(std::move(found.hi), found.dim));
+      .def_static("boxes", [](const Reals& lo, const Reals& hi) {
+        return View{Boxes(rows_of(lo), rows_of(hi)), lo, hi};
       });
+  module.def("dim_of", [](nb::handle a) { return operand_of(a).dim(); });
+  module.def("check", [](nb::handle a, const std::string& name) {
+    run_unlocked([&, operand = operand_of(a)] { check(operand.elements().view, name); });
+  });
+  module.def("bounds", [](nb::handle a) {
+    BoundingBoxes found = unlocked([operand = operand_of(a)] { return boxes(operand); });
+    return nb::make_tuple(to_array<double>(std::move(found.lo), found.dim),
+                          to_array<double>(std::move(found.hi), found.dim));
+  });
 }
 
 }  // namespace abut::python

@@ -32,6 +32,7 @@ NB_MODULE(_core, module) {
   bind_pairs(module);
   bind_hash_grid(module);
   bind_field(module);
+  bind_proximity(module);
   bind_world(module);
   bind_output(module);
   module.def("set_threads", abut::set_threads);

@@ -24,13 +24,17 @@ void bind_tree(nb::module_& module) {
   module.attr("LEAF_SIZE") = kLeafSize;
   nb::class_<Tree>(module, "Tree")
       .def("__init__",
-           [](Tree* self, const View& view, int leaf_size) {
-             run_unlocked([&] { new (self) Tree(view.geometry, leaf_size); });
+           [](Tree* self, nb::handle a, int leaf_size) {
+             run_unlocked([&, operand = operand_of(a)] { new (self) Tree(operand, leaf_size); });
            })
       .def("rebuild",
-           [](Tree& tree, const View& view) { run_unlocked([&] { tree.rebuild(view.geometry); }); })
+           [](Tree& tree, nb::handle a) {
+             run_unlocked([&, operand = operand_of(a)] { tree.rebuild(operand); });
+           })
       .def("refit",
-           [](Tree& tree, const View& view) { run_unlocked([&] { tree.refit(view.geometry); }); })
+           [](Tree& tree, nb::handle a) {
+             run_unlocked([&, operand = operand_of(a)] { tree.refit(operand); });
+           })
       .def_prop_ro("size", &Tree::size)
       .def_prop_ro("dim", &Tree::dim)
       .def("arrays", arrays_of);

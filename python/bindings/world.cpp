@@ -63,10 +63,11 @@ void bind_world(nb::module_& module) {
                  unlocked([&] { return world.add_balls(balls, options); }));
            })
       .def("add_obstacles",
-           [](World& world, const View& view, const Reals& friction) {
+           [](World& world, nb::handle a, const Reals& friction) {
              const PerRow each = per_row(friction);
+             const Operand operand = operand_of(a);
              return to_array<std::int64_t>(
-                 unlocked([&] { return world.add_obstacles(view.geometry, each); }));
+                 unlocked([&] { return world.add_obstacles(operand, each); }));
            })
       .def("remove_balls",
            [](World& world, const Ids& ids) {

@@ -94,7 +94,7 @@ class Worker {
     const std::size_t tiles = box.size(0) * box.size(1) * box.size(2) / 64;
     const auto halves = sieve_->is_few(survivors.count, tiles)
                             ? std::nullopt
-                            : halves_of(box, samples_.tile, samples_);
+                            : halves_of(box, sieve_->tile(), samples_);
     if (!halves) return sieve_->sample(box, block_);
     for (const IndexBox& half : *halves) {
       in_block(half, sieve_->push(half));

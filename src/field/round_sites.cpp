@@ -172,6 +172,8 @@ class RoundSieve : public Sieve {
     in_block_ = false;
   }
 
+  Index3 tile() const override { return samples_.tile; }
+
   bool is_few(std::size_t sites, std::size_t tiles) const override {
     return sites <= 2 || sites * tiles <= (sites_.has_radii ? 150 : 600);
   }

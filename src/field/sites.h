@@ -26,6 +26,8 @@ class Sieve {
   virtual void pop() = 0;
   /// The top box is that of `block`, whose labels it may insist on.
   virtual void begin_block(Block3& block) = 0;
+  /// The smallest box that is worth culling for.
+  virtual Index3 tile() const = 0;
   /// Whether trying `sites` at each sample of `tiles` is quicker than culling again.
   virtual bool is_few(std::size_t sites, std::size_t tiles) const = 0;
   /// Tries the top list at each sample of its box.

@@ -7,3 +7,4 @@
 #include "geometry/cull-inl.h"
 #include "geometry/gap-inl.h"
 #include "geometry/morton-inl.h"
+#include "geometry/triangle-inl.h"

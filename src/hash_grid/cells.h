@@ -16,7 +16,7 @@ namespace abut {
 using Cell3 = std::array<std::int64_t, kGridAxes>;
 using Region = std::array<Interval, kGridAxes>;
 
-inline Region region_of(const Shape& shape, double within) {
+inline Region region_of(const GridShape& shape, double within) {
   return {shape.bounds(0, within), shape.bounds(1, within), shape.bounds(2, within)};
 }
 
@@ -33,7 +33,7 @@ class Cells {
   std::size_t places() const { return mask_ + 1; }
   bool is_single() const { return mask_ == 0; }
 
-  Cell3 cell_of(const Shape& shape) const {
+  Cell3 cell_of(const GridShape& shape) const {
     if (is_single()) return {};
     return {index(shape.centre(0)), index(shape.centre(1)), index(shape.centre(2))};
   }

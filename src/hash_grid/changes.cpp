@@ -15,7 +15,7 @@ constexpr std::uint8_t kBefore = 1, kAfter = 2;
 
 // A body, to be looked at in a region that holds it at one or both times.
 struct Probe {
-  Shape before, after;
+  GridShape before, after;
   std::int64_t id;
   std::uint8_t exists, looked_at;
 };
@@ -66,8 +66,8 @@ class ChangeFinder {
   }
 
   // The one time, if any, at which they are a pair.
-  [[gnu::always_inline]] std::uint8_t only_time(const Probe& a, const Shape& before,
-                                                const Shape& after, std::uint8_t exists) const {
+  [[gnu::always_inline]] std::uint8_t only_time(const Probe& a, const GridShape& before,
+                                                const GridShape& after, std::uint8_t exists) const {
     const std::uint8_t times = ((is_pair(a.before, before, within_) ? kBefore : 0) |
                                 (is_pair(a.after, after, within_) ? kAfter : 0)) &
                                a.exists & exists;

@@ -19,7 +19,7 @@ namespace {
 struct Set {
   Set(const Store& store, bool of_boxes) : dim(store.options().dim), is_boxes(of_boxes) {
     for (std::size_t slot = 0; slot < store.size(); ++slot) {
-      const Shape& shape = store.bodies()[slot].shape;
+      const GridShape& shape = store.bodies()[slot].shape;
       if (shape.is_box() != is_boxes) continue;
       ids.push_back(store.id_of(slot));
       if (!is_boxes) rest.push_back(shape.radius());
@@ -130,10 +130,10 @@ Buffer<IdPair> HashGrid::query(const Geometry& a) const {
   Buffer<IdPair> out;
   Buffer<Pair> found;
   if (2 * a.size() <= store.size() + 64) {
-    Buffer<Shape> shapes(a.size());
+    Buffer<GridShape> shapes(a.size());
     Buffer<Region> regions(a.size());
     for (std::size_t row = 0; row < a.size(); ++row)
-      regions[row] = region_of(shapes[row] = Shape::of(a, row), within);
+      regions[row] = region_of(shapes[row] = GridShape::of(a, row), within);
     const auto test = [&](std::uint32_t row, std::int32_t slot) {
       if (is_pair(shapes[row], store.bodies()[slot].shape, within))
         found.push_back({static_cast<std::int32_t>(row), slot});

@@ -33,7 +33,7 @@ class Scanner {
         cells.place_of({-1, 1, 1})};
     std::size_t position = scan_.begin;
     for (; position < scan_.end && out.size() < enough; ++position) {
-      const Shape own = scan_.source->shape_at(position);
+      const GridShape own = scan_.source->shape_at(position);
       std::size_t count = 0;
       const auto add = [&](std::size_t begin, std::size_t end)
                            HWY_ATTR { count += select(own, begin, end, hits + count); };
@@ -70,7 +70,7 @@ class Scanner {
 
  private:
   // The exact test. It runs at least once, as runs are short and an empty one cannot be foreseen.
-  HWY_INLINE std::size_t select(const Shape& own, std::size_t begin, std::size_t end,
+  HWY_INLINE std::size_t select(const GridShape& own, std::size_t begin, std::size_t end,
                                 std::int32_t* hits) const {
     const CappedTag<double, kAtOnce> d;
     const double* const numbers = target_.numbers[0];

@@ -13,13 +13,13 @@ namespace abut {
 
 inline constexpr int kGridAxes = 3;
 
-struct Shape {
+struct GridShape {
   std::array<double, kGridAxes> low{}, high{};
   double grown = 0;  ///< the radius, or -1 for a box
 
-  static Shape of(const Geometry& geometry, std::size_t row) {
+  static GridShape of(const Geometry& geometry, std::size_t row) {
     const Element element{geometry, row};
-    Shape shape{.grown = geometry.kind() == Kind::kBoxes ? -1 : element.radius()};
+    GridShape shape{.grown = geometry.kind() == Kind::kBoxes ? -1 : element.radius()};
     for (int k = 0; k < kGridAxes; ++k) {
       shape.low[k] = k < geometry.dim() ? element.lo(k) : 0;
       shape.high[k] = k < geometry.dim() ? element.hi(k) : 0;
@@ -58,7 +58,7 @@ struct Shape {
 };
 
 /// The definition of a pair, without a branch on the answer.
-[[gnu::always_inline]] inline bool is_pair(const Shape& a, const Shape& b, double within) {
+[[gnu::always_inline]] inline bool is_pair(const GridShape& a, const GridShape& b, double within) {
   if (within != 0 || !a.is_box() || !b.is_box())
     return within_reach(a, b, Dim<kGridAxes>{}, within);
   const auto apart = [&](int k) { return scalar::separation(a.lo(k), a.hi(k), b.lo(k), b.hi(k)); };

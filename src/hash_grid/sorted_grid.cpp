@@ -13,14 +13,14 @@ constexpr std::size_t kChunk = 8192;
 constexpr std::size_t kPlacesForBody = 2;
 constexpr std::uint32_t kUnbounded = 2047;
 
-// Calls `body(read)`, where `read(row)` is a `Shape` whose layout the compiler knows.
+// Calls `body(read)`, where `read(row)` is a `GridShape` whose layout the compiler knows.
 template <class Body>
 void with_reader(const Geometry& geometry, const Body& body) {
   with_precision(geometry.lo().is_double(), [&]<class T>(T) {
     with_dim(geometry.dim(), [&](auto dim) {
       body([&geometry, dim, lo = geometry.lo().data<T>(),
             hi = geometry.hi().data<T>()](std::size_t row) {
-        Shape shape{.grown = geometry.radius(row)};
+        GridShape shape{.grown = geometry.radius(row)};
         for (int k = 0; k < kGridAxes; ++k) {
           shape.low[k] = k < dim ? lo[row * dim + k] : 0;
           shape.high[k] = k < dim ? hi[row * dim + k] : 0;
@@ -108,7 +108,7 @@ SortedGrid::SortedGrid(const Geometry& geometry, double within, std::string_view
         for (const Numbers* corners : {&geometry.lo(), &geometry.hi()}) {
           prefetch(corners->data<float>() + later * dim * (corners->is_double() ? 2 : 1));
         }
-        const Shape shape = read(rows[position]);
+        const GridShape shape = read(rows[position]);
         for (int k = 0; k < kGridAxes; ++k) {
           if (k < dim) numbers[k][position] = shape.low[k];
           if (k < dim && kind == Kind::kBoxes) numbers[dim + k][position] = shape.high[k];

@@ -21,8 +21,8 @@ struct SortedGrid {
   /// Errors call the geometry `name`.
   SortedGrid(const Geometry& geometry, double within, std::string_view name);
 
-  Shape shape_at(std::size_t position) const {
-    Shape shape{.grown = kind == Kind::kBalls ? numbers[dim][position] : 0};
+  GridShape shape_at(std::size_t position) const {
+    GridShape shape{.grown = kind == Kind::kBalls ? numbers[dim][position] : 0};
     for (int k = 0; k < kGridAxes; ++k) {
       shape.low[k] = k < dim ? numbers[k][position] : 0;
       shape.high[k] = k < dim ? numbers[first_upper_field() + k][position] : 0;

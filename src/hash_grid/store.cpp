@@ -179,7 +179,7 @@ Buffer<std::int64_t> Store::insert(const Geometry& geometry) {
   for (std::size_t row = 0; row < count; ++row) {
     const auto slot = static_cast<std::int32_t>(size());
     ids[row] = next_id_++;
-    bodies_.push_back({Shape::of(geometry, row), -1, 0, 0, 0});
+    bodies_.push_back({GridShape::of(geometry, row), -1, 0, 0, 0});
     links_.push_back(
         {ids[row], nullptr, std::exchange(first_with_hash_[hash_of(ids[row])], slot), -1, 0, 0});
     record(slot, false);
@@ -205,7 +205,7 @@ void Store::move(std::span<const std::int64_t> ids, const Geometry& geometry) {
     prefetch(&bodies_[later]);
     prefetch(&links_[later]);
     const std::int32_t slot = slots[row];
-    const Shape shape = Shape::of(geometry, row);
+    const GridShape shape = GridShape::of(geometry, row);
     const double body_size = shape.size(options_.within);
     Level& old_level = *links_[slot].level;
     Level& level = level_for(body_size, &old_level);

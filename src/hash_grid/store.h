@@ -13,7 +13,7 @@ namespace abut {
 
 /// All that a search reads of a body.
 struct Body {
-  Shape shape;
+  GridShape shape;
   std::int32_t next;  ///< in its chain, or -1
   std::uint32_t tag : Cells::kTagBits;
   std::uint32_t is_edited : 1;
@@ -23,7 +23,7 @@ static_assert(sizeof(Body) == 64);
 
 /// A body that has been edited since the journal was last cleared.
 struct Edit {
-  Shape before;
+  GridShape before;
   std::int64_t id;
   std::int32_t slot;  ///< or -1 if it was removed
   bool existed;

@@ -6,6 +6,7 @@
 #include "geometry/dispatch.h"
 #include "parallel/loops.h"
 #include "parallel/memory.h"
+#include "solid/solids.h"
 #include "tree/collect.h"
 
 namespace abut {
@@ -13,13 +14,8 @@ namespace {
 
 constexpr std::size_t kChunk = 4096;
 
-Buffer<std::int32_t> positions_of_rows(const Bvh& bvh) {
-  Buffer<std::int32_t> positions(bvh.size());
-  parallel_chunks(bvh.size(), 8 * kChunk, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i)
-      positions[bvh.order[i]] = static_cast<std::int32_t>(i);
-  });
-  return positions;
+Separation separate(const SortedElement& a, const SortedElement& b) {
+  return separate(solid_at(a.bvh, a.position), solid_at(b.bvh, b.position), {a.bvh.dim});
 }
 
 // Calls `body(index, first element, second element, dim)` for each pair.
@@ -53,6 +49,12 @@ void find_contacts(Contacts& out, const Operand& a, const Operand* b, const Pair
     out.distance.assign_size(out.pairs.size());
     out.normal.assign_size(out.pairs.size() * dim);
     for_each_pair(out, [&](std::size_t i, const auto& first, const auto& second, auto axes) {
+      if (first.bvh.solids || second.bvh.solids) {
+        const Separation found = separate(first, second);
+        out.distance[i] = std::min(found.distance, options.within);
+        for (int k = 0; k < axes; ++k) out.normal[i * axes + k] = found.normal[k];
+        return;
+      }
       // The root can round to just above what the squares allowed.
       out.distance[i] =
           std::min(signed_distance(first, second, axes, &out.normal[i * axes]), options.within);
@@ -69,6 +71,14 @@ ContactPoints Contacts::points() const {
   require_memory(2 * normal.size() * sizeof(double), "the contact points", "iter_pairs");
   ContactPoints result{Buffer<double>(normal.size()), Buffer<double>(normal.size())};
   for_each_pair(*this, [&](std::size_t i, const auto& first, const auto& second, auto axes) {
+    if (a->solids || b->solids) {
+      const Separation found = separate(first, second);
+      for (int k = 0; k < axes; ++k) {
+        result.point_a[i * axes + k] = found.point_a[k];
+        result.point_b[i * axes + k] = found.point_b[k];
+      }
+      return;
+    }
     nearest_points(first, second, axes, &normal[i * axes], &result.point_a[i * axes],
                    &result.point_b[i * axes]);
   });

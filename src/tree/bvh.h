@@ -60,12 +60,16 @@ struct Block {
   double girth;  ///< the sum of its edges
 };
 
+class ExactTest;
+
 /// Bounds are `dim` lower ones and then `dim` upper ones.
 struct Bvh {
   Kind kind = Kind::kPoints;
   bool is_double = false;
   int dim = 0;
   int leaf_size = kLeafSize;
+  std::shared_ptr<const Solids> solids;  ///< if the elements are the bounding boxes of those
+  const ExactTest* test = nullptr;       ///< for those
 
   Buffer<std::int32_t> order;  ///< the input row of each sorted element
   Columns<float> floats;       ///< lower corners, then upper ones for boxes, unless `is_double`

@@ -61,7 +61,20 @@ void check_search(const Operand& a, const Operand* b, double within) {
 
 Search prepare(const Operand& a, const Operand* b, double within) {
   check_search(a, b, within);
-  return {a.bvh("a"), b != nullptr ? b->bvh("b") : nullptr, within};
+  Search search{a.bvh("a"), b != nullptr ? b->bvh("b") : nullptr, within};
+  for (const Bvh* tree : {search.a.get(), search.b.get()}) {
+    if (tree != nullptr && tree->test != nullptr) search.test = tree->test;
+  }
+  return search;
+}
+
+Buffer<std::int32_t> positions_of_rows(const Bvh& bvh) {
+  Buffer<std::int32_t> positions(bvh.size());
+  parallel_chunks(bvh.size(), 1 << 15, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      positions[bvh.order[i]] = static_cast<std::int32_t>(i);
+  });
+  return positions;
 }
 
 void sort_pairs(Buffer<Pair>& pairs) {

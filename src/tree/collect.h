@@ -17,6 +17,9 @@ Search prepare(const Operand& a, const Operand* b, double within);
 /// `extra_bytes` more for each.
 void collect(Buffer<Pair>& out, const Search& search, bool sort, std::size_t extra_bytes = 0);
 
+/// The inverse of `Bvh::order`.
+Buffer<std::int32_t> positions_of_rows(const Bvh& bvh);
+
 /// Lexicographically.
 void sort_pairs(Buffer<Pair>& pairs);
 

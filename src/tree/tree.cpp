@@ -10,7 +10,7 @@
 
 namespace abut {
 
-Tree::Tree(const Geometry& geometry, int leaf_size) : leaf_size_(std::min(leaf_size, kLeafSize)) {
+Tree::Tree(const Operand& geometry, int leaf_size) : leaf_size_(std::min(leaf_size, kLeafSize)) {
   if (leaf_size < 1) throw std::invalid_argument("leaf_size must be at least 1");
   rebuild(geometry);
 }
@@ -44,11 +44,16 @@ void Tree::replace(const Build& build) {
   spare_ = std::exchange(current_, std::move(next));
 }
 
-void Tree::rebuild(const Geometry& geometry) {
-  replace([&](Bvh& next, int leaf_size) { build(next, geometry, leaf_size, "a"); });
+void Tree::rebuild(const Operand& geometry) {
+  replace([&](Bvh& next, int leaf_size) {
+    build(next, geometry.elements().view, leaf_size, "a");
+    geometry.attach_solids(next);
+  });
 }
 
-void Tree::refit(const Geometry& geometry) {
+void Tree::refit(const Operand& operand) {
+  const OwnedGeometry elements = operand.elements();
+  const Geometry& geometry = elements.view;
   const std::shared_ptr<const Bvh> old = snapshot();
   if (geometry.size() != old->size() || geometry.dim() != old->dim) {
     throw std::invalid_argument("a has " + std::to_string(geometry.size()) + " elements in " +
@@ -66,6 +71,7 @@ void Tree::refit(const Geometry& geometry) {
     next.groups = old->groups;
     next.nodes = old->nodes;
     fit(next, geometry);
+    operand.attach_solids(next);
   });
 }
 
@@ -101,39 +107,6 @@ TreeArrays Tree::arrays() const {
     }
   }
   return out;
-}
-
-OwnedGeometry Operand::elements() const {
-  if (geometry() != nullptr) return {*geometry(), nullptr};
-  const Bvh& tree = *std::get<std::shared_ptr<const Bvh>>(source_);
-  const std::size_t dim = tree.dim;
-  auto arrays = std::make_shared<std::array<Buffer<double>, 2>>();
-  auto& [lo, rest] = *arrays;
-  lo.resize(tree.size() * dim);
-  rest.resize(tree.kind == Kind::kBoxes ? lo.size() : tree.kind == Kind::kBalls ? tree.size() : 0);
-  for (std::size_t position = 0; position < tree.size(); ++position) {
-    const SortedElement element{tree, position};
-    const std::size_t row = tree.order[position];
-    if (tree.kind == Kind::kBalls) rest[row] = element.radius();
-    for (int k = 0; k < tree.dim; ++k) {
-      lo[row * dim + k] = element.lo(k);
-      if (tree.kind == Kind::kBoxes) rest[row * dim + k] = element.hi(k);
-    }
-  }
-  const Rows rows(lo, tree.dim);
-  if (tree.kind == Kind::kPoints) return {Points(rows), arrays};
-  if (tree.kind == Kind::kBalls) return {Balls(rows, rest), arrays};
-  return {Boxes(rows, {rest, tree.dim}), arrays};
-}
-
-int Operand::dim() const { return geometry() != nullptr ? geometry()->dim() : bvh("")->dim; }
-
-std::shared_ptr<const Bvh> Operand::bvh(const char* name) const {
-  const auto* geometry = std::get_if<Geometry>(&source_);
-  if (geometry == nullptr) return std::get<std::shared_ptr<const Bvh>>(source_);
-  auto built = std::make_shared<Bvh>();
-  build(*built, *geometry, kLeafSize, name);
-  return built;
 }
 
 }  // namespace abut

@@ -11,6 +11,8 @@
 #include <sstream>
 #include <string>
 
+#include "world/pieces.h"
+
 namespace abut {
 namespace {
 
@@ -23,7 +25,7 @@ constexpr std::string_view kHeaderStart{"\x93NUMPY\x01\x00\xF6\x07{'descr': [('a
 
 struct Lead {
   std::int64_t version, dim;
-  std::array<std::int64_t, 4> rows;  // of each table
+  std::array<std::int64_t, 5> rows;  // of each table
 };
 
 // Calls `visit(table)` in the order of `Lead::rows`.
@@ -31,6 +33,7 @@ template <class AnyScene, class Visit>
 void for_each_table(AnyScene& scene, const Visit& visit) {
   visit(*scene.balls);
   visit(scene.obstacles);
+  visit(scene.pieces);
   visit(scene.loads);
   visit(scene.touches);
 }
@@ -53,7 +56,7 @@ void for_each_field(AnyScene& scene, const Visit& visit) {
 
 std::string header_of(const Scene& scene) {
   std::ostringstream text;
-  text << kHeaderStart << "'<i8'), ('dim', '<i8'), ('table_rows', '<i8', (4,)), ";
+  text << kHeaderStart << "'<i8'), ('dim', '<i8'), ('table_rows', '<i8', (5,)), ";
   for_each_field(scene, [&]<class T, std::size_t kSize>(const char* name, std::span<T, kSize>,
                                                         const std::string& shape) {
     text << "('" << name << "', '<" << (std::is_floating_point_v<T> ? 'f' : 'i')
@@ -107,7 +110,7 @@ bool is_sound(const Scene& scene) {
     });
   };
   const auto rises = [](const Buffer<std::int64_t>& ids, std::int64_t next) {
-    return std::ranges::adjacent_find(ids, std::greater_equal()) == ids.end() && next >= 0 &&
+    return std::ranges::adjacent_find(ids, std::greater()) == ids.end() && next >= 0 &&
            next < std::int64_t{1} << 62 && (ids.empty() || ids.end()[-1] < next);
   };
   const BallTable& balls = *scene.balls;
@@ -135,7 +138,14 @@ bool is_sound(const Scene& scene) {
     const std::int64_t id = scene.touches.ids[2 * row + 1];
     sound = scene.touches.kinds[row] != Touched::kWall || (id < 0 && id >= -scene.wall_count());
   }
-  return sound;
+  const auto pieces =
+      static_cast<std::size_t>(std::ranges::count(obstacles.kinds, Touched::kOther));
+  return sound && std::ranges::is_sorted(scene.pieces.ids) &&
+         std::ranges::all_of(
+             scene.pieces.ids,
+             [&](std::int64_t id) { return std::ranges::binary_search(obstacles.ids, id); }) &&
+         (pieces == 0 || scene.dim == 2 || scene.dim == 3) &&
+         decode_pieces(scene.pieces.numbers).solids.size() == pieces;
 }
 
 }  // namespace
@@ -180,7 +190,7 @@ Scene load_scene(const fs::path& path) {
   scene.gravity.resize(scene.dim);
   auto rows = lead.rows.begin();
   for_each_table(scene, [&](auto& table) {
-    require(static_cast<std::uintmax_t>(*rows) <= file_size / (4 * scene.dim + 4), damaged);
+    require(static_cast<std::uintmax_t>(*rows) <= file_size / 12, damaged);
     resize(table, scene.dim, *rows++);
   });
   require(header == header_of(scene), damaged);

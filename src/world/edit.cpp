@@ -7,6 +7,8 @@
 #include <string>
 
 #include "geometry/element.h"
+#include "solid/surface.h"
+#include "world/pieces.h"
 
 namespace abut {
 namespace {
@@ -95,7 +97,7 @@ Buffer<std::int32_t> places_without(const Buffer<std::int64_t>& all,
       throw invalid_argument("ids: there is no " + std::string(noun) + " " + to_string(id));
     }
     if (places[row] < 0) throw invalid_argument("ids: " + to_string(id) + " is repeated");
-    places[row] = -1;
+    std::fill(&places[row], places.begin() + (std::ranges::upper_bound(all, id) - all.begin()), -1);
   }
   std::int32_t next = 0;
   for (std::int32_t& place : places) place = place < 0 ? -1 : next++;
@@ -123,6 +125,40 @@ void renumber_loads(Scene& scene, const Renumber& renumber) {
     kept[i] = renumber(loads.owners[i]) && renumber(loads.partners[i]);
   }
   keep_rows(loads, scene.dim, [&](std::size_t i) { return kept[i]; });
+}
+
+Buffer<std::int64_t> add_pieces(Scene& scene, const Solids& solids, PerRow friction) {
+  ObstacleTable table = scene.obstacles;
+  PieceTable pieces = scene.pieces;
+  Buffer<std::int64_t> ids(solids.size());
+  for (std::size_t i = 0; i < solids.size(); ++i) {
+    ids[i] = scene.next_obstacle_id + static_cast<std::int64_t>(i);
+    const auto add = [&](const Solid& piece) {
+      encode_piece(piece, pieces.numbers);
+      while (pieces.ids.size() < pieces.numbers.size()) pieces.ids.push_back(ids[i]);
+      const Bounds3 bounds = piece.bounds();
+      table.ids.push_back(ids[i]);
+      table.kinds.push_back(Touched::kOther);
+      table.radii.push_back(0);
+      table.friction.push_back(friction[i]);
+      for (int k = 0; k < scene.dim; ++k) {
+        table.lo.push_back(bounds.lo[k]);
+        table.hi.push_back(bounds.hi[k]);
+      }
+    };
+    const Solid body = solids[i];
+    if (body.form != Form::kMesh) add(body);
+    for (std::int32_t at = 0; body.form == Form::kMesh && at < body.shape->surface->nodes()[0].end;
+         ++at) {
+      std::array<Vec3, 3> corners = body.shape->surface->triangle_at(at);
+      for (Vec3& corner : corners) corner = body.position + body.turned(corner);
+      add(Solid::of_triangle(corners));
+    }
+  }
+  scene.obstacles = std::move(table);
+  scene.pieces = std::move(pieces);
+  scene.next_obstacle_id += static_cast<std::int64_t>(ids.size());
+  return ids;
 }
 
 }  // namespace
@@ -192,11 +228,14 @@ Buffer<std::int64_t> add_balls(Scene& scene, const Balls& balls, const BallOptio
   return ids;
 }
 
-Buffer<std::int64_t> add_obstacles(Scene& scene, const Geometry& geometry, PerRow friction) {
+Buffer<std::int64_t> add_obstacles(Scene& scene, const Operand& operand, PerRow friction) {
+  const OwnedGeometry elements = operand.elements();
+  const Geometry& geometry = elements.view;
   ObstacleTable& table = scene.obstacles;
   const std::size_t first = table.size();
   require_fit(scene, geometry, "geometry", first);
   require_rows("friction", geometry.size(), 1, kFriction, friction);
+  if (operand.solids()) return add_pieces(scene, *operand.solids(), friction);
   Buffer<std::int64_t> ids = grow(table, scene.dim, geometry.size(), scene.next_obstacle_id);
   for (std::size_t i = 0; i < geometry.lo().size(); ++i) {
     table.lo[first * scene.dim + i] = geometry.lo()[i];
@@ -228,6 +267,12 @@ void remove_obstacles(Scene& scene, std::span<const std::int64_t> ids) {
     partner = ~places[~partner];
     return partner < 0;
   });
+  Buffer<bool> kept(scene.pieces.size());
+  for (std::size_t i = 0, row = 0; i < kept.size(); ++i) {
+    while (scene.obstacles.ids[row] != scene.pieces.ids[i]) ++row;
+    kept[i] = places[row] >= 0;
+  }
+  keep_rows(scene.pieces, scene.dim, [&](std::size_t i) { return kept[i]; });
   keep_rows(scene.obstacles, scene.dim, [&](std::size_t row) { return places[row] >= 0; });
 }
 

@@ -38,7 +38,7 @@ enum class Touched : std::uint8_t { kBall, kRect, kCircle, kOther, kWall };
 
 /// Boxes grown by a radius. The first 2 D rows are the bounds, as half-spaces with negative ids.
 struct ObstacleTable {
-  Buffer<std::int64_t> ids;  ///< rising
+  Buffer<std::int64_t> ids;  ///< rising, but the triangles of a posed mesh share one
   Buffer<Touched> kinds;
   Buffer<double> lo, hi, radii, friction;
 
@@ -52,6 +52,20 @@ struct ObstacleTable {
     visit("obstacle_hi", table.hi, dim);
     visit("obstacle_radii", table.radii, 1);
     visit("obstacle_friction", table.friction, 1);
+  }
+};
+
+/// The records of the obstacles of the kind `kOther`, in their order (see `pieces.h`).
+struct PieceTable {
+  Buffer<std::int64_t> ids;  ///< of the obstacle that each number belongs to
+  Buffer<double> numbers;
+
+  std::size_t size() const { return ids.size(); }
+
+  template <class Table, class Visit>
+  static void for_each_column(Table& table, int /*dim*/, const Visit& visit) {
+    visit("piece_ids", table.ids, 1);
+    visit("piece_numbers", table.numbers, 1);
   }
 };
 
@@ -98,6 +112,7 @@ struct Scene {
 
   std::shared_ptr<BallTable> balls = std::make_shared<BallTable>();  // users may hold it
   ObstacleTable obstacles;
+  PieceTable pieces;
   LoadTable loads;
   TouchTable touches;
 

@@ -11,6 +11,11 @@ void Statics::rebuild(const Scene& scene) {
     bounds_[2 * k + 1] = scene.upper_bound(k);
   }
   cores_.assign_size(table.size() * (2 * dim + 1));
+  pieces_ = decode_pieces(scene.pieces.numbers);
+  piece_of_.clear();
+  std::int32_t pieces = 0;
+  for (const Touched kind : table.kinds)
+    piece_of_.push_back(kind == Touched::kOther ? pieces++ : -1);
   Buffer<double> lo;
   Buffer<double> hi;
   for (std::size_t row = 0; row < table.size(); ++row) {

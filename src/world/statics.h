@@ -6,6 +6,7 @@
 #include "geometry/contact.h"
 #include "tree/bvh.h"
 #include "world/flight.h"
+#include "world/pieces.h"
 #include "world/scene.h"
 
 namespace abut {
@@ -32,6 +33,13 @@ class Statics {
   /// The signed distance of a point, and the direction from it to the obstacle.
   template <int kDim>
   double distance(std::int32_t obstacle, const Vec<kDim>& point, Vec<kDim>& normal) const {
+    if (kDim != 0 && piece_of_[obstacle] >= 0) {
+      const Separation found =
+          separate(Solid::of_point(padded(kDim, [&](int k) { return point[k]; })),
+                   pieces_.solids[piece_of_[obstacle]], {kDim});
+      normal = {point.dim, [&](int k) { return found.normal[k]; }};
+      return found.distance;
+    }
     const double* const core = &cores_[obstacle * (2 * std::size_t{1} * point.dim + 1)];
     const Core at{point.at.data(), point.at.data(), 0};
     return signed_distance(at, Core{core, core + point.dim, core[2 * point.dim]}, point.dim,
@@ -95,6 +103,8 @@ class Statics {
 
   std::array<double, 2 * kMaxWorldDim> bounds_{};
   Buffer<double> cores_;  // lo, hi and radius
+  Pieces pieces_;
+  Buffer<std::int32_t> piece_of_;  // by row, or -1
   std::shared_ptr<const Bvh> tree_;
 };
 

@@ -71,7 +71,7 @@ Buffer<std::int64_t> World::add_balls(const Balls& balls, const BallOptions& opt
   return abut::add_balls(state_->scene, balls, options);
 }
 
-Buffer<std::int64_t> World::add_obstacles(const Geometry& geometry, PerRow friction) {
+Buffer<std::int64_t> World::add_obstacles(const Operand& geometry, PerRow friction) {
   const std::lock_guard lock(state_->mutex);
   state_->stepper.obstacles_changed();
   return abut::add_obstacles(state_->scene, geometry, friction);

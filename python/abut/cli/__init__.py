@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..runtime import info
-from . import field, pairs, simulate
+from . import distance, field, pairs, simulate
 
 
 class _Parser(argparse.ArgumentParser):
@@ -31,6 +31,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     pairs.configure(commands.add_parser("pairs", help="find all touching pairs in a file"))
     field.configure(commands.add_parser("field", help="sample the distance to what is in a file"))
+    distance.configure(commands.add_parser("distance", help="the clearance of two meshes"))
     simulate.configure(commands.add_parser("simulate", help="step a world of balls"))
     commands.add_parser("info", help="show the version, instruction set and threads").set_defaults(
         run=_show_info

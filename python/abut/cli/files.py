@@ -5,8 +5,10 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from .. import _core
 from ..geometry import Balls, Boxes, view_of
 from ..io import Frame, read
+from ..solids import Mesh
 
 
 def distance(text: str) -> float:
@@ -61,7 +63,10 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 def load(path: Path, arguments: argparse.Namespace) -> Frame:
     """A file's frame, with its values checked so that a fault names the file."""
     frame = read(path, arguments.frame, arguments.columns)
-    view_of(frame.geometry, str(path)).check(str(path))
+    try:
+        _core.check(view_of(frame.geometry, "the file"), "")
+    except ValueError as error:
+        raise ValueError(f"{path}: {str(error).removeprefix(': ')}") from None
     return frame
 
 
@@ -72,6 +77,8 @@ def report(*frames: Frame) -> None:
         geometry = frame.geometry
         if isinstance(geometry, Boxes):
             (count, dim), one, many = geometry.lo.shape, "box", "boxes"
+        elif isinstance(geometry, Mesh):
+            (count, dim), one, many = geometry.faces.shape, "triangle", "triangles"
         elif isinstance(geometry, Balls):
             (count, dim), one, many = geometry.centers.shape, "ball", "balls"
         else:

@@ -8,6 +8,7 @@ from .._arrays import as_count
 from .binary import read_npy, read_ply
 from .frame import Frame, Table, to_frame
 from .lammps import read_dump
+from .meshes import read_obj, read_stl
 from .text import read_csv, read_xyz
 
 __all__ = ["Frame", "read"]
@@ -21,6 +22,8 @@ _READERS: dict[str, Callable[[Path], Iterator[Callable[[], Table]]]] = {
     ".dat": read_csv,
     ".xyz": read_xyz,
     ".ply": read_ply,
+    ".stl": read_stl,
+    ".obj": read_obj,
     ".dump": read_dump,
     ".lammpstrj": read_dump,
 }
@@ -40,7 +43,7 @@ def _loaders(path: Path) -> Iterator[Callable[[], Table]]:
 def read(
     path: str | os.PathLike[str], frame: int = 0, columns: str | Sequence[str] | None = None
 ) -> Frame:
-    """Points, balls or boxes from a .npy, CSV, .xyz, PLY or LAMMPS dump file, in its row order.
+    """Points, balls, boxes or a mesh from a file, in its row order.
 
     `columns`, such as "x,y,z,r", picks columns by their names in the file, or else names them
     all in order. A file that cannot be understood raises `ValueError`.

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from .frame import Table
+from .meshes import triangulated
 
 
 def read_npy(path: Path) -> Iterator[Callable[[], Table]]:
@@ -25,7 +26,7 @@ def read_npy(path: Path) -> Iterator[Callable[[], Table]]:
 
 
 def read_ply(path: Path) -> Iterator[Callable[[], Table]]:
-    """The vertices, with all their properties."""
+    """The vertices, with all their properties, and any faces."""
     from trimesh.exchange.ply import load_ply
 
     with path.open("rb") as file:
@@ -37,6 +38,10 @@ def read_ply(path: Path) -> Iterator[Callable[[], Table]]:
                 np.array(vertex["data"][name] if vertex["length"] else []).reshape(vertex["length"])
                 for name in names
             ]
+            wanted = loaded["metadata"]["_ply_raw"].get("face", {}).get("length", 0)
+            faces = triangulated(loaded["faces"]) if wanted else None
+            if faces is not None and len(faces) < wanted:
+                raise ValueError(f"it has {len(faces)} of {wanted} faces")
         except (ValueError, KeyError, IndexError, TypeError) as error:
             raise ValueError(f"not a whole PLY file with vertices ({error})") from None
-    yield lambda: Table(columns, names)
+    yield lambda: Table(columns, names, faces=faces)

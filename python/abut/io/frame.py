@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .._arrays import Reals, packed
 from ..geometry import Balls, Boxes
+from ..solids import Mesh
 from .names import find_roles, role_of, unit_of
 
 
@@ -16,7 +17,7 @@ from .names import find_roles, role_of, unit_of
 class Frame:
     """The contents of a file, or of one of its frames."""
 
-    geometry: Reals | Balls | Boxes
+    geometry: Reals | Balls | Boxes | Mesh
     ids: NDArray[Any] | None = None
     """The file's own ids, as int64 or as text, if it has them."""
     cell: None = None
@@ -34,6 +35,8 @@ class Table:
     """Whether the format puts x, y and z first, whatever follows."""
     numbers: Callable[[int], NDArray[Any]] | None = None
     """For text: a column as numbers, or an error that names the line."""
+    faces: NDArray[Any] | None = None
+    """If the rows are a mesh's vertices."""
 
 
 def _roles_by_request(table: Table, wanted: list[str]) -> tuple[list[str], dict[str, int]]:
@@ -108,8 +111,11 @@ def to_frame(table: Table, columns: str | Sequence[str] | None) -> Frame:
 
     numbers = table.numbers or table.columns.__getitem__
     first, *rest = (packed(np.column_stack([numbers(roles[r]) for r in g]))[0] for g in groups)
-    geometry: Reals | Balls | Boxes = first
-    if groups[0][0].endswith("min"):
+    geometry: Reals | Balls | Boxes | Mesh = first
+    if table.faces is not None:
+        geometry = Mesh(first, table.faces)
+        roles.pop("id", None)
+    elif groups[0][0].endswith("min"):
         geometry = Boxes(first, rest[0])
     elif rest:
         geometry = Balls(first, rest[0][:, 0] / (2 if groups[1] == ["diameter"] else 1))

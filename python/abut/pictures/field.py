@@ -31,8 +31,9 @@ def draw_field(values: Reals, grid: Grid, name: str) -> Figure:
     low, high = min(part.min() for part in slices), max(part.max() for part in slices)
     is_signed = low < 0 < high
     norm = TwoSlopeNorm(0, low, high) if is_signed else Normalize(low, high)
-    figure = Figure(figsize=(4.3 * len(planes) + 2.5, 5.5), dpi=130, layout="compressed")
-    panels = figure.subplots(1, len(planes), squeeze=False)[0]
+    figure = Figure(figsize=(4.3 * len(planes) + 2.5, 5.5), dpi=130, layout="constrained")
+    widths = [grid.shape[u] * grid.spacing[u] for u, _ in planes]
+    panels = figure.subplots(1, len(planes), squeeze=False, width_ratios=widths)[0]
     for panel, (u, v), part in zip(panels, planes, slices, strict=True):
         x, y = axes_of[u][::step], axes_of[v][::step]
         image = panel.pcolormesh(
@@ -43,6 +44,13 @@ def draw_field(values: Reals, grid: Grid, name: str) -> Figure:
         panel.set(xlabel="xyz"[u], ylabel="xyz"[v], aspect="equal")
         for k in set(range(values.ndim)) - {u, v}:
             panel.set_title(f"{'xyz'[k]} = {np.round(axes_of[k][values.shape[k] // 2], 12):.6g}")
-    figure.colorbar(image, ax=panels, label="distance")
+    figure.colorbar(
+        image,
+        ax=panels,
+        label="distance",
+        shrink=0.8,
+        format="%.2g",
+        ticks=[low, low / 2, 0, high / 2, high] if is_signed else None,
+    )
     figure.suptitle(name, parse_math=False)
     return figure

@@ -13,14 +13,15 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from .._arrays import Floats, Indices, Reals
-from ..geometry import Balls, Boxes
+from ..geometry import Balls, Boxes, GeometrySet
 from ..search import iter_pairs
+from ..solids import Mesh
 
 _MOST_SHAPES = 120_000  # beyond this they are smaller than a pixel, and drawn as dots
 _MOST_LINKS = 3_000
 
 
-def _corners(geometry: Reals | Balls | Boxes) -> Floats:
+def _corners(geometry: Reals | GeometrySet) -> Floats:
     """(2, N, D), with at least two axes."""
     boxes = (Boxes(geometry, geometry) if isinstance(geometry, np.ndarray) else geometry).boxes()
     corners = np.array([boxes.lo, boxes.hi])
@@ -46,7 +47,7 @@ def _draw_set(axes: Axes, geometry: object, corners: Floats, colors: Floats) -> 
     centers = corners.mean(axis=0)
     count = len(centers)
     style: dict[str, Any] = {"rasterized": True, "linewidths": 0.3 * (count < 30_000)}
-    if isinstance(geometry, np.ndarray) or count > _MOST_SHAPES:
+    if isinstance(geometry, np.ndarray | Mesh) or count > _MOST_SHAPES:
         size = np.clip(60_000 / max(count, 1), 0.4, 30)
         axes.scatter(centers[:, 0], centers[:, 1], s=size, c=colors, linewidths=0, rasterized=True)
     elif isinstance(geometry, Balls):
@@ -62,7 +63,7 @@ def _draw_set(axes: Axes, geometry: object, corners: Floats, colors: Floats) -> 
 
 
 def _tally(
-    sets: Sequence[Reals | Balls | Boxes], within: float
+    sets: Sequence[Reals | GeometrySet], within: float
 ) -> tuple[list[NDArray[np.int64]], Indices]:
     """How many pairs each element is in, and the pairs themselves if they are few."""
     tallies = [np.zeros(len(one), np.int64) for one in sets]
@@ -74,7 +75,7 @@ def _tally(
     return tallies, links if tallies[0].sum() <= _MOST_LINKS * (3 - len(sets)) else links[:0]
 
 
-def draw_pairs(sets: Sequence[Reals | Balls | Boxes], within: float, name: str) -> Figure:
+def draw_pairs(sets: Sequence[Reals | GeometrySet], within: float, name: str) -> Figure:
     """The view along the narrowest axes, beside a histogram."""
     tallies, links = _tally(sets, within)
     everyone = np.concatenate(tallies)

@@ -65,8 +65,8 @@ def _add_balls(section: Section, scene: Scene, folder: Path, random: np.random.G
     if sum(key in section for key in ("count", "centers", "file")) != 1:
         raise section.fault("count", "or centers or file must be given, and only one of them")
     found = read(folder / section.text("file")).geometry if "file" in section else None
-    if isinstance(found, Boxes):
-        raise section.fault("file", "has boxes, not points or balls")
+    if not isinstance(found, np.ndarray | Balls | None):
+        raise section.fault("file", "must have points or balls")
     if isinstance(found, Balls) and "radius" not in section:
         centers, radii = found.centers, found.radii
     else:

@@ -1,0 +1,154 @@
+#include <algorithm>
+#include <stdexcept>
+
+#include "abut/proximity.h"
+#include "geometry/contact.h"
+#include "parallel/loops.h"
+#include "parallel/memory.h"
+#include "solid/solids.h"
+#include "tree/collect.h"
+#include "tree/nearby.h"
+
+namespace abut {
+namespace {
+
+constexpr std::size_t kChunk = 256;
+constexpr std::size_t kMostSorted = 48;  // beyond this the best so far are a heap
+
+struct Found {
+  double distance;
+  std::int32_t row;
+
+  bool operator<(const Found& other) const {
+    return distance < other.distance || (distance == other.distance && row < other.row);
+  }
+};
+
+// The k best so far.
+class Best {
+ public:
+  Best(std::size_t k, double within) : found_(k), within_(within) {}
+
+  void clear() { size_ = 0; }
+  double reach() const { return size_ == found_.size() ? worst().distance : within_; }
+
+  void offer(const Found& one) {
+    const bool is_full = size_ == found_.size();
+    if (is_full ? !(one < worst()) : !(one.distance <= within_)) return;
+    if (is_heap()) {
+      if (is_full) std::pop_heap(found_.begin(), found_.begin() + size_--);
+      found_[size_++] = one;
+      return std::push_heap(found_.begin(), found_.begin() + size_);
+    }
+    std::size_t place = is_full ? size_ - 1 : size_++;
+    for (; place != 0 && one < found_[place - 1]; --place) found_[place] = found_[place - 1];
+    found_[place] = one;
+  }
+
+  void write(std::size_t k, std::int32_t* index, double* distance) {
+    if (is_heap()) std::sort_heap(found_.begin(), found_.begin() + size_);
+    for (std::size_t i = 0; i < k; ++i) {
+      index[i] = i < size_ ? found_[i].row : -1;
+      distance[i] = i < size_ ? found_[i].distance : kInfinity;
+    }
+  }
+
+ private:
+  bool is_heap() const { return found_.size() > kMostSorted; }
+  const Found& worst() const { return found_[is_heap() ? 0 : size_ - 1]; }
+
+  Buffer<Found> found_;
+  std::size_t size_ = 0;
+  double within_;
+};
+
+// Queries go in the order of their own tree, so that each finds the last one's sites in the cache.
+Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& options) {
+  check_search(a, b, options.within);
+  const std::size_t k = options.k;
+  if (k == 0 || k > kMaxElements) throw std::invalid_argument("k must be from 1 to 2,000,000,000");
+  Nearest out{{}, {}, a.bvh("a"), b != nullptr ? b->bvh("queries") : nullptr};
+  if (b == nullptr) out.queries = out.sites;
+  const Bvh& sites = *out.sites;
+  const Bvh& queries = *out.queries;
+  require_memory(std::min<std::size_t>(queries.size() * k, 1ULL << 58) * 12, "the neighbours",
+                 "a smaller k, or iter_pairs");
+  out.index.resize(queries.size() * k);
+  out.distance.resize(out.index.size());
+  const bool are_round = sites.kind != Kind::kBoxes && queries.kind != Kind::kBoxes;
+  parallel_chunks(queries.size(), kChunk, [&](std::size_t begin, std::size_t end) {
+    NearbySearch search(sites);
+    Best best(std::min(k, sites.size() + 1), options.within);
+    std::vector<double> normal(sites.dim);
+    for (std::size_t at = begin; at < end; ++at) {
+      const SortedElement query{queries, at};
+      const auto run = [&](const auto& measure) {
+        search.run(query, options.within, [&](std::size_t position, double squared) {
+          if (b != nullptr || position != at)
+            best.offer({measure(SortedElement{sites, position}, squared), sites.order[position]});
+          return best.reach();
+        });
+      };
+      best.clear();
+      if (are_round) {
+        run([radius = query.radius()](const SortedElement& site, double squared) {
+          return std::sqrt(squared) - (site.radius() + radius);
+        });
+      } else if (!sites.solids && !queries.solids) {
+        run([&](const SortedElement& site, double) {
+          return signed_distance(query, site, sites.dim, normal.data());
+        });
+      } else {
+        run([&, solid = solid_at(queries, at)](const SortedElement& site, double) {
+          return separate(solid, solid_at(sites, site.position),
+                          {sites.dim, std::max(best.reach(), 0.0)})
+              .distance;
+        });
+      }
+      best.write(k, &out.index[queries.order[at] * k], &out.distance[queries.order[at] * k]);
+    }
+  });
+  return out;
+}
+
+}  // namespace
+
+Nearest nearest(const Operand& a, const Operand& queries, const NearestOptions& options) {
+  return find_nearest(a, &queries, options);
+}
+
+Nearest nearest(const Operand& a, const NearestOptions& options) {
+  return find_nearest(a, nullptr, options);
+}
+
+Buffer<double> Nearest::points() const {
+  const int dim = sites->dim;
+  require_memory(index.size() * dim * sizeof(double), "the nearest points", "a smaller k");
+  Buffer<double> out(index.size() * dim);
+  const Buffer<std::int32_t> positions = positions_of_rows(*sites);
+  parallel_chunks(queries->size(), kChunk, [&](std::size_t begin, std::size_t end) {
+    const std::size_t k = index.size() / queries->size();
+    std::vector<double> scratch(2 * std::size_t{1} * dim);
+    for (std::size_t at = begin; at < end; ++at) {
+      for (std::size_t i = queries->order[at] * k; i < (queries->order[at] + 1) * k; ++i) {
+        double* const point = &out[i * dim];
+        if (index[i] < 0) {
+          std::fill_n(point, dim, NAN);
+        } else if (sites->solids || queries->solids) {
+          const Vec3 found =
+              separate(solid_at(*queries, at), solid_at(*sites, positions[index[i]]), {dim})
+                  .point_b;
+          for (int axis = 0; axis < dim; ++axis) point[axis] = found[axis];
+        } else {
+          const SortedElement query{*queries, at};
+          const SortedElement site{*sites, static_cast<std::size_t>(positions[index[i]])};
+          signed_distance(query, site, dim, scratch.data());
+          nearest_points(query, site, dim, scratch.data(), scratch.data() + dim, point);
+        }
+      }
+    }
+  });
+  return out;
+}
+
+}  // namespace abut

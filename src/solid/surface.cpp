@@ -1,0 +1,205 @@
+#include "solid/surface.h"
+
+#include <algorithm>
+#include <bit>
+#include <numbers>
+#include <numeric>
+
+#include "parallel/radix_sort.h"
+
+namespace abut {
+namespace {
+
+constexpr int kTrianglesInLeaf = 4;
+
+// For each item, the first that has the same key.
+template <class KeyOf>
+Buffer<std::int32_t> first_equals(std::size_t count, const KeyOf& key_of) {
+  Buffer<std::int32_t> table(std::bit_ceil(2 * count + 1));
+  std::ranges::fill(table, -1);
+  Buffer<std::int32_t> first(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::array<std::uint64_t, 3> key = key_of(i);
+    std::uint64_t hash = 0;
+    for (const std::uint64_t word : key)
+      hash = std::rotl((hash ^ word ^ word >> 32) * 0x9E3779B97F4A7C15, 32);
+    std::int32_t* place = nullptr;
+    do {
+      place = &table[hash++ & (table.size() - 1)];
+    } while (*place >= 0 && key_of(*place) != key);
+    first[i] = *place = *place >= 0 ? *place : static_cast<std::int32_t>(i);
+  }
+  return first;
+}
+
+// With the ray's axis last.
+Vec3 along(const Vec3& point, int axis) {
+  return axis == 2   ? point
+         : axis == 1 ? Vec3{point.z, point.x, point.y}
+                     : Vec3{point.y, point.z, point.x};
+}
+
+// Exactly antisymmetric, so two triangles never both claim a ray.
+double turn(const Vec3& a, const Vec3& b) { return a.x * b.y - a.y * b.x; }
+
+}  // namespace
+
+Surface::Surface(std::shared_ptr<const Triangles> triangles) : triangles_(std::move(triangles)) {
+  study_topology();
+  Buffer<double> lo(3 * triangles_->size());
+  Buffer<double> hi(lo.size());
+  for (std::size_t row = 0; row < triangles_->size(); ++row) {
+    const auto [a, b, c] = (*triangles_)[row];
+    for (int k = 0; k < 3; ++k) {
+      lo[3 * row + k] = scalar::Min(scalar::Min(a[k], b[k]), c[k]);
+      hi[3 * row + k] = scalar::Max(scalar::Max(a[k], b[k]), c[k]);
+    }
+  }
+  build(tree_, Boxes({lo, 3}, {hi, 3}), kTrianglesInLeaf, "mesh");
+  tree_.doubles = {};
+}
+
+void Surface::study_topology() {
+  const Buffer<Vec3>& vertices = triangles_->vertices;
+  const Buffer<std::int32_t> welded = first_equals(vertices.size(), [&](std::size_t i) {
+    return std::bit_cast<std::array<std::uint64_t, 3>>(vertices[i] + Vec3{0, 0, 0});
+  });
+  const auto face_of = [&](std::size_t row) {
+    std::array<std::uint64_t, 3> face{};
+    std::ranges::transform(triangles_->faces[row], face.begin(),
+                           [&](std::int32_t vertex) { return welded[vertex]; });
+    std::ranges::rotate(face, std::ranges::min_element(face));
+    return face;
+  };
+  const Buffer<std::int32_t> first = first_equals(triangles_->size(), face_of);
+
+  Buffer<std::int32_t> parts(vertices.size());
+  std::iota(parts.begin(), parts.end(), 0);
+  const auto part_of = [&](std::int32_t vertex) {
+    while (parts[vertex] != vertex) vertex = parts[vertex] = parts[parts[vertex]];
+    return vertex;
+  };
+  Buffer<Word> edges;  // lower vertex, higher vertex, and whether it runs downward
+  for (std::size_t row = 0; row < first.size(); ++row) {
+    is_repeat_.push_back(static_cast<std::size_t>(first[row]) != row);
+    const auto face = face_of(row);
+    for (int k = 0; k < 3 && !is_repeat_[row]; ++k) {
+      const auto [low, high] = std::minmax(face[k], face[(k + 1) % 3]);
+      if (low != high) edges.push_back(low << 32 | high << 1 | (face[k] == high ? 1 : 0));
+      const std::int32_t joined = part_of(low);
+      parts[part_of(high)] = joined;
+    }
+  }
+  Buffer<Word> scratch(edges.size());
+  radix_sort(edges, scratch.data());
+  for (std::size_t i = 0; i < edges.size();) {
+    const Word key = edges[i] >> 1;
+    int net = 0;
+    for (; i < edges.size() && edges[i] >> 1 == key; ++i) net += edges[i] % 2 == 0 ? 1 : -1;
+    const Vec3& low = vertices[key >> 31];
+    const Vec3& high = vertices[key & 0x7FFFFFFF];
+    for (int copy = 0; copy < std::abs(net); ++copy)
+      rim_.push_back(net > 0 ? std::array{low, high} : std::array{high, low});
+  }
+  std::vector<bool> is_listed(vertices.size());
+  for (const auto& face : triangles_->faces) {
+    const std::int32_t part = part_of(welded[face[0]]);
+    if (!is_listed[part]) landmarks_.push_back(vertices[part]);
+    is_listed[part] = true;
+  }
+}
+
+Vec3 Surface::nudged(const Vec3& point) const {
+  const Bounds3 all = bounds(0);
+  return point + Vec3{0.7548776662, 0.5698402910, 0.4301597090} *
+                     (1e-12 * length(all.half()) + 2e-15 * length(all.centre()));
+}
+
+void Surface::cast(const Vec3& point, int axis, Buffer<Crossing>& out) const {
+  const int u = (axis + 1) % 3;
+  const int v = (axis + 2) % 3;
+  const Vec3 start = along(point, axis);
+  for (std::size_t i = 0; i < nodes().size();) {
+    const Node& node = nodes()[i];
+    const double* const box = tree_.bounds(i);
+    const bool is_hit = box[u] <= start.x && start.x <= box[3 + u] && box[v] <= start.y &&
+                        start.y <= box[3 + v] && start.z <= box[3 + axis];
+    for (std::int32_t position = node.begin; is_hit && node.extent == 1 && position < node.end;
+         ++position) {
+      const auto [first, second, third] = triangle_at(position);
+      const Vec3 a = along(first, axis) - start;
+      const Vec3 b = along(second, axis) - start;
+      const Vec3 c = along(third, axis) - start;
+      const Vec3 weights{turn(b, c), turn(c, a), turn(a, b)};
+      const int sign = weights.x > 0 ? 1 : -1;
+      if (!(weights.x * sign > 0 && weights.y * sign > 0 && weights.z * sign > 0) ||
+          is_repeat_[tree_.order[position]])
+        continue;
+      const double ahead = dot(weights, {a.z, b.z, c.z}) / (weights.x + weights.y + weights.z);
+      if (ahead > 0) out.push_back({start.z + ahead, sign});
+    }
+    i += is_hit ? 1 : node.extent;
+  }
+}
+
+Surface::Rim Surface::rim_in(const Bounds3& box, int axis) const {
+  const Vec3 centre = box.centre();
+  const Vec3 half = along(box.half(), axis);
+  const double reach = length(half);
+  // The length less the height, without cancellation.
+  const auto drop = [](const Vec3& to, double size) {
+    return to.z > 0 ? (to.x * to.x + to.y * to.y) / (size + to.z) : size - to.z;
+  };
+  // Half-angles add as complex numbers multiply, so only the whole turns need counting.
+  double real = 1;
+  double imaginary = 0;
+  int turns = 0;
+  Rim rim{0, 0, false};
+  for (const auto& [from, to] : rim_) {
+    const Vec3 a = along(from - centre, axis);
+    const Vec3 b = along(to - centre, axis);
+    const double size_a = length(a);
+    const double size_b = length(b);
+    const double sine = turn(a, b);
+    const double cosine = drop(a, size_a) * drop(b, size_b) + (a.x * b.x + a.y * b.y);
+    const double scale = 1 / (std::abs(sine) + std::abs(cosine) + 1e-300);
+    const double before = imaginary;
+    imaginary = (real * sine + before * cosine) * scale;
+    real = (real * cosine - before * sine) * scale;
+    turns += sine > 0 && before >= 0 && imaginary < 0   ? 1
+             : sine < 0 && before < 0 && imaginary >= 0 ? -1
+                                                        : 0;
+    if (std::abs(real) + std::abs(imaginary) < 1e-20) {
+      real *= 1e20;
+      imaginary *= 1e20;
+    }
+    if (reach == 0) continue;
+    // As in the law of Biot and Savart, an edge's pull falls with the square of its distance.
+    const double edge = length(b - a);
+    const double clear = scalar::Max((size_a + size_b - edge) / 2 - reach, 1e-30 * reach);
+    rim.change += edge * reach / (clear * clear);
+    const Bounds3 shadow{least(a, b), most(a, b)};
+    rim.has_jump |= half.x + half.y > 0 && shadow.lo.x <= half.x && shadow.hi.x >= -half.x &&
+                    shadow.lo.y <= half.y && shadow.hi.y >= -half.y && shadow.hi.z >= -half.z;
+  }
+  rim.angle = -(turns + std::atan2(imaginary + 0.0, real) / (2 * std::numbers::pi));
+  rim.change /= 4 * std::numbers::pi;
+  return rim;
+}
+
+double Surface::winding_number(const Vec3& point) const {
+  thread_local Buffer<Crossing> crossings;
+  crossings.clear();
+  const Vec3 start = nudged(point);
+  cast(start, 2, crossings);
+  double sum = is_closed() ? 0 : rim_in({start, start}, 2).angle;
+  for (const Crossing& crossing : crossings) sum += crossing.sign;
+  return sum;
+}
+
+bool Surface::holds(const Vec3& point) const {
+  return !(is_closed() && squared_gap(bounds(0), {point, point}) > 0) &&
+         std::abs(winding_number(point)) > 0.5;
+}
+
+}  // namespace abut
