@@ -56,13 +56,13 @@ def _coal_side(query: str, moving: abut.Bodies, fixed: Any, tolerance: float = 1
     request.gjk_tolerance = request.epa_tolerance = tolerance
     if query == "Collision":
         request.enable_contact = False
-    real = getattr(coal, f"Compute{query}")(_in_coal(moving.shapes), _in_coal(fixed))
-    idle = getattr(coal, f"Compute{query}")(coal.Sphere(1), coal.Sphere(1))
+    shapes = [_in_coal(moving.shapes), _in_coal(fixed), coal.Sphere(1)]  # coal does not hold them
+    real, idle = (getattr(coal, f"Compute{query}")(*two) for two in (shapes[:2], shapes[2:] * 2))
 
     def calls(compute: Any, other: Any) -> np.ndarray:
         return np.array([result.clear() or compute(pose, other, request, result) for pose in poses])
 
-    def run() -> tuple[float, np.ndarray]:
+    def run(_held: object = shapes) -> tuple[float, np.ndarray]:
         seconds, answer = timed(partial(calls, real, home))()
         return seconds - timed(partial(calls, idle, far))()[0], answer
 

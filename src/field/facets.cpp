@@ -22,13 +22,15 @@ HWY_INLINE Triple<VFromD<D>> spread(D d, const scalar::Triple<T>& one) {
 // A triangle's distance is above the plane that touches it across the way to the box's centre, and
 // the pivot's is below that of its nearest point. Both are convex, so the corners decide.
 void cull_kernel(const scalar::Facet<float>* facets, std::span<const std::int32_t> rows,
-                 const FacetBox& box, Buffer<float>& scratch, Buffer<std::int32_t>& kept) {
+                 const FacetBox& box, FacetPlanes& out, Buffer<std::int32_t>& kept) {
   const CappedTag<float, 16> d;
   const Rebind<std::int32_t, decltype(d)> di;
   using V = VFromD<decltype(d)>;
   const std::size_t stride = rows.size() / 16 * 16 + 16;
-  scratch.assign_size(5 * stride);
-  float* const planes = scratch.data();
+  out.numbers.assign_size(5 * stride);
+  out.stride = stride;
+  out.margin = box.margin;
+  float* const planes = out.numbers.data();
   const Triple<V> centre = spread(d, box.centre);
   V nearest = Set(d, HUGE_VALF);
   for (std::size_t i = 0; i < rows.size(); i += Lanes(d)) {
@@ -82,15 +84,57 @@ void cull_kernel(const scalar::Facet<float>* facets, std::span<const std::int32_
     }
     const auto culled =
         Or(lead > Zero(d), height - Abs(x) - Abs(y) - Abs(z) > Set(d, box.band + box.margin));
-    count += store_selected(di, LoadU(di, &rows[i]),
-                            ~bits_of(d, culled) & ((1U << std::min(rows.size() - i, Lanes(d))) - 1),
-                            &kept[count]);
+    const std::uint32_t bits =
+        ~bits_of(d, culled) & ((1U << std::min(rows.size() - i, Lanes(d))) - 1);
+    for (int k = 0; k < 5; ++k)
+      store_selected(d, Load(d, planes + k * stride + i), bits, planes + k * stride + count);
+    count += store_selected(di, LoadU(di, &rows[i]), bits, &kept[count]);
   }
   kept.resize(count);
 }
 
+// Each triangle's point nearest to the centre bounds every sample's distance from above.
+HWY_INLINE void pick_hopefuls(std::span<const std::int32_t> rows, const FacetPlanes& planes,
+                              const FacetTile& tile, Buffer<std::int32_t>& out) {
+  const CappedTag<float, FacetTile::kSamples> d;
+  using V = VFromD<decltype(d)>;
+  constexpr std::size_t kVectors = FacetTile::kSamples / MaxLanes(decltype(d)());
+  const float* const numbers = planes.numbers.data();
+  const std::size_t stride = planes.stride;
+  const auto slope_of = [&](std::size_t i) HWY_ATTR {
+    return spread(d,
+                  scalar::Triple<float>{numbers[i], numbers[stride + i], numbers[2 * stride + i]});
+  };
+  Triple<V> points[kVectors];
+  V ceilings[kVectors];
+  for (std::size_t v = 0; v < kVectors; ++v) {
+    const auto axis = [&](int k) HWY_ATTR { return LoadU(d, &tile.from_centre[k][v * Lanes(d)]); };
+    points[v] = {axis(0), axis(1), axis(2)};
+    V least = Set(d, HUGE_VALF);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const Triple<V> offset = slope_of(i) * Set(d, numbers[4 * stride + i]) + points[v];
+      least = Min(least, dot(offset, offset));
+    }
+    ceilings[v] = Sqrt(least) + Set(d, planes.margin);
+  }
+  out.assign_size(rows.size());
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    std::uint32_t hopes = 0;
+    for (std::size_t v = 0; v < kVectors; ++v)
+      hopes |=
+          bits_of(d, dot(slope_of(i), points[v]) + Set(d, numbers[3 * stride + i]) <= ceilings[v]);
+    out[count] = rows[i];
+    count += hopes != 0 ? 1 : 0;
+  }
+  out.resize(count);
+}
+
 void sample_kernel(const scalar::Facet<double>* facets, std::span<const std::int32_t> rows,
-                   FacetTile& tile) {
+                   const FacetPlanes& planes, FacetTile& tile) {
+  thread_local Buffer<std::int32_t> kept;
+  Buffer<std::int32_t>& hopefuls = kept;
+  pick_hopefuls(rows, planes, tile, hopefuls);
   const CappedTag<double, 8> d;
   using V = VFromD<decltype(d)>;
   for (std::size_t i = 0; i < FacetTile::kSamples; i += Lanes(d)) {
@@ -98,7 +142,7 @@ void sample_kernel(const scalar::Facet<double>* facets, std::span<const std::int
                           LoadU(d, &tile.points[2][i])};
     V best = Set(d, HUGE_VAL);
     V label = Set(d, rows[0]);
-    for (const std::int32_t row : rows) {
+    for (const std::int32_t row : hopefuls) {
       const scalar::Facet<double>& one = facets[row];
       const Facet<V> facet{spread(d, one.a),       spread(d, one.ab),     spread(d, one.ac),
                            spread(d, one.inverse), spread(d, one.normal), Set(d, one.area)};
@@ -124,13 +168,13 @@ HWY_EXPORT(cull_kernel);
 HWY_EXPORT(sample_kernel);
 
 void cull_facets(const scalar::Facet<float>* facets, std::span<const std::int32_t> rows,
-                 const FacetBox& box, Buffer<float>& scratch, Buffer<std::int32_t>& kept) {
-  HWY_DYNAMIC_DISPATCH(cull_kernel)(facets, rows, box, scratch, kept);
+                 const FacetBox& box, FacetPlanes& out, Buffer<std::int32_t>& kept) {
+  HWY_DYNAMIC_DISPATCH(cull_kernel)(facets, rows, box, out, kept);
 }
 
 void sample_facets(const scalar::Facet<double>* facets, std::span<const std::int32_t> rows,
-                   FacetTile& tile) {
-  HWY_DYNAMIC_DISPATCH(sample_kernel)(facets, rows, tile);
+                   const FacetPlanes& planes, FacetTile& tile) {
+  HWY_DYNAMIC_DISPATCH(sample_kernel)(facets, rows, planes, tile);
 }
 
 }  // namespace abut

@@ -45,6 +45,8 @@ class MeshSites : public Sites {
     });
   }
 
+  double scale() const { return scale_; }
+
   FacetBox box_of(const IndexBox& box) const {
     const Bounds3 bounds = bounds_of(samples, box);
     return {narrowed((bounds.centre() - centre_) * scale_), narrowed(bounds.half() * scale_),
@@ -90,7 +92,7 @@ class MeshSieve : public Sieve {
     Buffer<std::int32_t>& kept = lists_[depth_];
     kept.clear();
     if (!lists_[depth_ - 1].empty())
-      cull_facets(sites_.rough.data(), lists_[depth_ - 1], sites_.box_of(box), scratch_, kept);
+      cull_facets(sites_.rough.data(), lists_[depth_ - 1], sites_.box_of(box), planes_, kept);
     if (!kept.empty()) return {kept.size(), Side::kUnknown};
     return {0, in_block_ || sites_.surface == nullptr ? Side::kOutside
                                                       : side_of(*sites_.surface, samples_, box)};
@@ -105,9 +107,12 @@ class MeshSieve : public Sieve {
     if (sites_.surface != nullptr) sign_block(*sites_.surface, samples_, block, counts_);
   }
   Index3 tile() const override { return samples_.tile[1] == 1 ? Index3{4, 1, 4} : Index3{2, 2, 4}; }
-  bool is_few(std::size_t sites, std::size_t /*tiles*/) const override { return sites <= 2; }
+  bool is_few(std::size_t sites, std::size_t tiles) const override {
+    return sites <= 2 || tiles <= 1;
+  }
 
   void sample(const IndexBox& box, Block3& block) override {
+    const Vec3 centre = bounds_of(samples_, box).centre();
     for_each_part(box, tile(), [&](const IndexBox& part) {
       FacetTile job{};
       std::array<std::size_t, FacetTile::kSamples> offsets{};
@@ -119,8 +124,14 @@ class MeshSieve : public Sieve {
           offsets[count] = block.offset(index);
         }
       });
+      for (int k = 0; k < 3; ++k) {
+        std::fill(job.points[k].begin() + count, job.points[k].end(), job.points[k][0]);
+        std::ranges::transform(job.points[k], job.from_centre[k].begin(), [&](double at) {
+          return static_cast<float>((at - centre[k]) * sites_.scale());
+        });
+      }
       const bool is_far = lists_[depth_].empty();
-      if (!is_far) sample_facets(sites_.exact.data(), lists_[depth_], job);
+      if (!is_far) sample_facets(sites_.exact.data(), lists_[depth_], planes_, job);
       for (std::size_t i = 0; i < count; ++i) {
         block.values[offsets[i]] =
             is_far ? HUGE_VALF : static_cast<float>(std::sqrt(job.squared[i]));
@@ -135,7 +146,7 @@ class MeshSieve : public Sieve {
   std::deque<Buffer<std::int32_t>> lists_;
   std::size_t depth_ = 0;
   bool in_block_ = false;
-  Buffer<float> scratch_;
+  FacetPlanes planes_;
   Buffer<std::int32_t> counts_;
 };
 

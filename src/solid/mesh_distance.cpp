@@ -36,6 +36,9 @@ class MeshSearch {
 
   void meet(const Solid& piece, std::size_t position) {
     const Solid triangle = Solid::of_triangle(b_.triangle_at(position));
+    if (a_.form == Form::kMesh &&
+        is_beyond(squared_gap(piece.local_bounds(), triangle.local_bounds())))
+      return;
     const Goal goal{3, limit_, only_decide_};
     const Separation found = piece.form == Form::kPoint ? separate(piece, triangle, goal)
                                                         : run_gjk(piece, triangle, goal);

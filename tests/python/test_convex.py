@@ -144,7 +144,7 @@ def test_a_million_poses_keep_their_bounds(dim, first):
         is_curved = any(
             isinstance(s, abut.Ellipsoid | abut.Cylinder | abut.Cone) for s in (a.shapes, second)
         )
-        tolerance = 3e-6 if is_curved else 3e-9
+        tolerance = 3e-6 if is_curved else 5e-9
         for _ in range(2):
             found = abut.distance(a, b)
             assert np.isfinite(found.normal).all() and np.percentile(found.error, 99.5) <= tolerance

@@ -46,7 +46,9 @@ def test_the_pores_of_a_cubic_packing():
     assert np.nanmax(radii) == pytest.approx(3**0.5 / 2 - 0.5, rel=1e-5)
 
 
-@pytest.mark.parametrize("name", ["culling.py", "contact_events.py"])
+@pytest.mark.parametrize(
+    "name", ["culling.py", "contact_events.py", "link_clearance.py", "mesh_field.py"]
+)
 def test_scripts_run(name, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("sys.argv", [name, str(tmp_path / "out.png")])
     runpy.run_path(EXAMPLES / name, run_name="__main__")
