@@ -194,7 +194,6 @@ def mesh_fields(_: int) -> Iterator[Row]:
 
 
 def neighbours(seed: int) -> Iterator[Row]:
-    os.environ["OMP_NUM_THREADS"] = "1"
     from pykdtree.kdtree import KDTree
 
     points, queries = (scenes.balls("uniform", 100_000, seed + i)[0] for i in range(2))

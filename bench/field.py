@@ -1,6 +1,5 @@
 """Distance fields of points and balls, beside pykdtree's build and query."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -38,7 +37,6 @@ def _field(sites: Any, grid: abut.Grid, **options: Any) -> Timed:
 def _against(
     work: str, points: np.ndarray, grid: abut.Grid, target: float | None = None, **options: Any
 ) -> Row:
-    os.environ["OMP_NUM_THREADS"] = "1"
     from pykdtree.kdtree import KDTree
 
     queries = grid.points().astype(points.dtype)

@@ -6,6 +6,7 @@
 #include "abut/field.h"
 #include "abut/geometry.h"
 #include "abut/hash_grid.h"
+#include "abut/neighbor_list.h"
 #include "abut/pairs.h"
 #include "abut/proximity.h"
 #include "abut/runtime.h"

@@ -9,6 +9,8 @@
 
 namespace abut {
 
+class PeriodicSearch;
+
 /// (K, D) each: the points on the two surfaces, with `point_b = point_a + distance * normal`.
 struct ContactPoints {
   Buffer<double> point_a, point_b;
@@ -19,11 +21,14 @@ struct Contacts {
   Buffer<Pair> pairs;
   Buffer<double> distance;  ///< for an overlap, minus the shortest move that separates
   Buffer<double> normal;    ///< (K, D) unit vectors from the first element to the second
+  /// (K, D) in a cell, and else empty: the vector from i to j is `x[j] - x[i] + shifts @ vectors`.
+  Buffer<std::int32_t> shifts;
 
   /// Computed on request, for the geometry as it was when the contacts were found.
   ContactPoints points() const;
 
   std::shared_ptr<const Bvh> a, b;  ///< that geometry
+  std::shared_ptr<const PeriodicSearch> periodic;
 };
 
 Contacts contacts(const Operand& a, const PairOptions& options = {});

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "abut/buffer.h"
+#include "abut/cell.h"
 #include "abut/geometry.h"
 #include "abut/tree.h"
 
@@ -37,6 +38,7 @@ struct FieldOptions {
   bool is_signed = true;  ///< or else the absolute value
   bool nearest = false;
   bool gradient = false;
+  const Cell* cell = nullptr;
   /// The part of the grid to compute, as its first index and one past its last. Empty for all.
   std::vector<std::int64_t> start{}, stop{};
   /// Called now and then on the calling thread, with the share that is done.

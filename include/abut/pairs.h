@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "abut/buffer.h"
+#include "abut/cell.h"
 #include "abut/tree.h"
 
 namespace abut {
@@ -23,13 +24,14 @@ inline constexpr std::size_t kMaxChunk = std::size_t{1} << 28;
 enum class Method : std::uint8_t {
   kAuto,
   kTree,
-  kGrid,  ///< up to 3D; a `Tree` is searched as it is
+  kGrid,  ///< up to 3D; a `Tree`, solids or a cell still get the tree
 };
 
 struct PairOptions {
   double within = 0;
   bool sort = false;              ///< lexicographic order, for `pairs` and `contacts`
   Method method = Method::kAuto;  ///< for `pairs`
+  const Cell* cell = nullptr;     ///< then two rows are one pair, but each image is a contact
 };
 
 Buffer<Pair> pairs(const Operand& a, const PairOptions& options = {});

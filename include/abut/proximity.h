@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "abut/buffer.h"
+#include "abut/cell.h"
 #include "abut/tree.h"
 
 namespace abut {
@@ -26,6 +27,7 @@ Buffer<bool> touches(const Operand& a, const Operand& b, double within = 0);
 struct NearestOptions {
   std::size_t k = 1;
   double within = std::numeric_limits<double>::infinity();
+  const Cell* cell = nullptr;  ///< then each row counts once, by its nearest image
 };
 
 /// (Q, k), nearest first, with ties going to the lower row. A missing one is -1 and infinity.
@@ -37,6 +39,7 @@ struct Nearest {
   Buffer<double> points() const;
 
   std::shared_ptr<const Bvh> sites, queries;
+  std::optional<Cell> cell{};
 };
 
 Nearest nearest(const Operand& a, const Operand& queries, const NearestOptions& options = {});

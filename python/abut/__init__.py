@@ -1,10 +1,12 @@
 """What touches what, and how far is the nearest thing: fast, and exact in float64."""
 
+from .cell import Cell
 from .field import Field, SparseField, distance_field, sparse_distance_field
 from .geometry import Balls, Boxes
 from .grid import Grid
 from .hash_grid import HashGrid
-from .io import Frame, read
+from .io import Frame, frames, read
+from .neighbors import neighbor_list
 from .proximity import Distances, Nearest, cull, distance, nearest, touches
 from .runtime import Info, info, set_threads
 from .search import Contacts, contacts, count_pairs, iter_pairs, pairs
@@ -20,6 +22,7 @@ __all__ = [
     "Bodies",
     "Boxes",
     "Capsule",
+    "Cell",
     "Cone",
     "Contacts",
     "Cuboid",
@@ -43,9 +46,11 @@ __all__ = [
     "cull",
     "distance",
     "distance_field",
+    "frames",
     "info",
     "iter_pairs",
     "nearest",
+    "neighbor_list",
     "pairs",
     "read",
     "set_threads",

@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._arrays import Indices, Reals, as_number
+from .cell import Cell, native_cell
 from .grid import Grid
 from .tree import Operand, native
 
@@ -45,6 +46,7 @@ def distance_field(
     grid: Grid,
     *,
     band: float | None = None,
+    cell: Cell | None = None,
     signed: bool = True,
     nearest: bool = False,
     gradient: bool = False,
@@ -63,6 +65,8 @@ def distance_field(
     options.signed, options.nearest, options.gradient = bool(signed), bool(nearest), bool(gradient)
     if band is not None:
         options.band = as_number(band, "band")
+    if (held_cell := native_cell(cell)) is not None:
+        options.cell = held_cell
     if progress is not None:
         options.progress = progress
     if window is not None:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import Floats, as_array, as_count, as_number
+from .cell import Cell
 from .tree import Operand, native
 
 
@@ -34,12 +35,19 @@ class Grid:
         return _core.Grid(self.origin.tolist(), self.spacing.tolist(), self.shape)
 
     @classmethod
-    def around(cls, geometry: Operand, shape: int = 128, padding: float = 0.05) -> Self:
+    def around(cls, geometry: Operand | Cell, shape: int = 128, padding: float = 0.05) -> Self:
         """Cubic cells, with `shape` samples on the longest axis.
 
-        `padding` is added on each side, as a share of the longest edge.
+        `padding` is added on each side, as a share of the longest edge. An orthogonal `Cell` is
+        tiled without repeating its far faces.
         """
         samples = min(as_count(shape, "shape", least=2), 2**62)
+        if isinstance(geometry, Cell):
+            edges = geometry.vectors.diagonal()
+            if not (geometry.is_orthogonal and (edges > 0).all()):
+                raise ValueError("only an orthogonal cell can be tiled by a grid")
+            counts = np.round(edges / edges.max() * min(samples, 2**40)).clip(1).astype(int)
+            return cls(geometry.origin, edges / counts, counts)
         return cls(
             *_core.Grid.around(native(geometry, "geometry"), samples, as_number(padding, "padding"))
         )

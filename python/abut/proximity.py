@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import Floats, Indices, as_count, as_number
+from .cell import Cell, native_cell
 from .tree import Operand, native
 
 
@@ -52,13 +53,20 @@ class Nearest:
 
 
 def nearest(
-    a: Operand, queries: Operand | None = None, k: int = 1, *, within: float = math.inf
+    a: Operand,
+    queries: Operand | None = None,
+    k: int = 1,
+    *,
+    within: float = math.inf,
+    cell: Cell | None = None,
 ) -> Nearest:
     """The `k` nearest elements of `a` to each query, or without queries to each other."""
     sites, k = native(a, "a"), min(as_count(k, "k"), 2**62)
     others = None if queries is None else native(queries, "queries")
     return Nearest(
-        _core.nearest(sites, others, k, as_number(within, "within")), k, _core.dim_of(sites)
+        _core.nearest(sites, others, k, as_number(within, "within"), native_cell(cell)),
+        k,
+        _core.dim_of(sites),
     )
 
 

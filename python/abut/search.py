@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Floats, Indices, as_count, as_number
+from .cell import Cell, native_cell
 from .tree import Operand, native
 
 _Native = _core.View | _core.Solids | _core.Tree
@@ -28,6 +29,7 @@ def pairs(
     b: Operand | None = None,
     *,
     within: float = 0.0,
+    cell: Cell | None = None,
     sort: bool = False,
     method: Literal["auto", "tree", "grid"] = "auto",
 ) -> Indices:
@@ -42,20 +44,29 @@ def pairs(
     """
     if method not in _METHODS:
         raise ValueError(f"method must be 'auto', 'tree' or 'grid', not {method!r}")
-    return _core.pairs(*_arguments(a, b, within), bool(sort), _METHODS.index(method))
+    return _core.pairs(
+        *_arguments(a, b, within), bool(sort), _METHODS.index(method), native_cell(cell)
+    )
 
 
-def count_pairs(a: Operand, b: Operand | None = None, *, within: float = 0.0) -> int:
+def count_pairs(
+    a: Operand, b: Operand | None = None, *, within: float = 0.0, cell: Cell | None = None
+) -> int:
     """The number of `pairs`, in memory that does not grow with it."""
-    return _core.count_pairs(*_arguments(a, b, within))
+    return _core.count_pairs(*_arguments(a, b, within), cell=native_cell(cell))
 
 
 def iter_pairs(
-    a: Operand, b: Operand | None = None, *, within: float = 0.0, chunk: int = 2**20
+    a: Operand,
+    b: Operand | None = None,
+    *,
+    within: float = 0.0,
+    cell: Cell | None = None,
+    chunk: int = 2**20,
 ) -> Iterator[Indices]:
     """The result of `pairs`, as arrays of at most `chunk` rows. It copies the geometry at once."""
     size = min(as_count(chunk, "chunk"), _core.MAX_CHUNK)
-    stream = _core.iter_pairs(*_arguments(a, b, within))
+    stream = _core.iter_pairs(*_arguments(a, b, within), cell=native_cell(cell))
     # Unlike a generator, this goes on after an interrupt and can be shared by threads.
     return takewhile(len, map(stream.next, repeat(size)))
 
@@ -70,12 +81,12 @@ class Contacts:
     normal: Floats
     """(K, D) unit vectors from the first element to the second."""
     shifts: Indices
-    """(K, D) periodic images, which are all zero in open space."""
+    """(K, D) in a cell the vector from i to j is `x[j] - x[i] + shifts @ vectors`."""
 
     def __init__(self, found: _core.Contacts) -> None:
         self._found = found
-        self.pairs, self.distance, self.normal = found.arrays()
-        self.shifts = np.broadcast_to(np.int32(0), self.normal.shape)
+        self.pairs, self.distance, self.normal, shifts = found.arrays()
+        self.shifts = shifts if len(shifts) else np.broadcast_to(np.int32(0), self.normal.shape)
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -99,7 +110,15 @@ class Contacts:
 
 
 def contacts(
-    a: Operand, b: Operand | None = None, *, within: float = 0.0, sort: bool = False
+    a: Operand,
+    b: Operand | None = None,
+    *,
+    within: float = 0.0,
+    cell: Cell | None = None,
+    sort: bool = False,
 ) -> Contacts:
-    """The result of `pairs`, with each pair's distance, normal and nearest points."""
-    return Contacts(_core.contacts(*_arguments(a, b, within), bool(sort)))
+    """The result of `pairs`, with each pair's distance, normal and nearest points.
+
+    In a cell it lists each image within reach.
+    """
+    return Contacts(_core.contacts(*_arguments(a, b, within), bool(sort), cell=native_cell(cell)))

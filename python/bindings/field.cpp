@@ -42,6 +42,7 @@ void bind_field(nb::module_& module) {
       .def_rw("signed", &FieldOptions::is_signed)
       .def_rw("nearest", &FieldOptions::nearest)
       .def_rw("gradient", &FieldOptions::gradient)
+      .def_rw("cell", &FieldOptions::cell)
       .def_rw("start", &FieldOptions::start)
       .def_rw("stop", &FieldOptions::stop)
       .def_rw("progress", &FieldOptions::progress);

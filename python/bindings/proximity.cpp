@@ -82,12 +82,12 @@ void bind_proximity(nb::module_& module) {
       });
   module.def(
       "nearest",
-      [](nb::handle a, nb::handle queries, std::size_t k, double within) {
+      [](nb::handle a, nb::handle queries, std::size_t k, double within, const Cell* cell) {
         return with_operands(a, queries, [&](const auto&... sets) {
-          return nearest(sets..., NearestOptions{k, within});
+          return nearest(sets..., NearestOptions{k, within, cell});
         });
       },
-      nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+      nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace abut::python

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "field/cascade.h"
+#include "field/periodic_sites.h"
 #include "field/rows.h"
 #include "parallel/interrupt.h"
 #include "parallel/memory.h"
@@ -60,12 +61,18 @@ Field<T> compute(const std::span<T>* out, const Operand& operand, const Grid& gr
   const std::size_t slopes = options.gradient ? count * samples.dim : 0;
   require_memory((values + slopes) * sizeof(T) + labels * sizeof(std::int32_t), "the field",
                  "a band with sparse_distance_field, or a memory map as out");
-  const std::unique_ptr<Sites> sites = make_sites(operand, samples, options.is_signed);
+  std::optional<PeriodicSites> images;
+  if (options.cell != nullptr) images.emplace(operand, *options.cell, samples);
+  const std::unique_ptr<Sites> sites =
+      make_sites(images ? images->view() : operand, samples, options.is_signed);
   Field<T> field{Buffer<T>(values), Buffer<std::int32_t>(labels), Buffer<T>(slopes)};
   DenseSink<T> sink(*sites, samples, options.is_signed,
                     out != nullptr ? out->data() : field.distance.data(), field);
   run_cascade(*sites, samples, options.nearest || options.gradient || sizeof(T) > sizeof(float),
               sink, options.progress);
+  if (images) {
+    for (std::int32_t& label : field.nearest) label = label >= 0 ? images->rows[label] : -1;
+  }
   return field;
 }
 

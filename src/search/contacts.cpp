@@ -6,6 +6,7 @@
 #include "geometry/dispatch.h"
 #include "parallel/loops.h"
 #include "parallel/memory.h"
+#include "periodic/periodic_contacts.h"
 #include "solid/solids.h"
 #include "tree/collect.h"
 
@@ -39,9 +40,12 @@ void for_each_pair(const Contacts& contacts, const Body& body) {
 }
 
 void find_contacts(Contacts& out, const Operand& a, const Operand* b, const PairOptions& options) {
-  const Search search = prepare(a, b, options.within);
-  const std::size_t dim = search.a->dim;
   try {
+    if (options.cell != nullptr) return periodic_contacts(out, a, b, options);
+    const Search search = prepare(a, b, options.within);
+    const std::size_t dim = search.a->dim;
+    out.shifts.clear();
+    out.periodic.reset();
     collect(out.pairs, search, options.sort, (dim + 1) * sizeof(double));
     out.dim = search.a->dim;
     out.a = search.a;
@@ -70,6 +74,10 @@ void find_contacts(Contacts& out, const Operand& a, const Operand* b, const Pair
 ContactPoints Contacts::points() const {
   require_memory(2 * normal.size() * sizeof(double), "the contact points", "iter_pairs");
   ContactPoints result{Buffer<double>(normal.size()), Buffer<double>(normal.size())};
+  if (periodic) {
+    periodic_points(*this, result);
+    return result;
+  }
   for_each_pair(*this, [&](std::size_t i, const auto& first, const auto& second, auto axes) {
     if (a->solids || b->solids) {
       const Separation found = separate(first, second);

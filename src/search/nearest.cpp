@@ -5,6 +5,7 @@
 #include "geometry/contact.h"
 #include "parallel/loops.h"
 #include "parallel/memory.h"
+#include "periodic/images.h"
 #include "solid/solids.h"
 #include "tree/collect.h"
 #include "tree/nearby.h"
@@ -45,6 +46,17 @@ class Best {
     found_[place] = one;
   }
 
+  // For a row that may have been offered before.
+  void improve(const Found& one) {
+    Found* const old = std::find_if(found_.begin(), found_.begin() + size_,
+                                    [&](const Found& other) { return other.row == one.row; });
+    if (old == found_.begin() + size_) return offer(one);
+    if (!(one < *old)) return;
+    *old = one;
+    is_heap() ? std::make_heap(found_.begin(), found_.begin() + size_)
+              : std::sort(found_.begin(), found_.begin() + size_);
+  }
+
   void write(std::size_t k, std::int32_t* index, double* distance) {
     if (is_heap()) std::sort_heap(found_.begin(), found_.begin() + size_);
     for (std::size_t i = 0; i < k; ++i) {
@@ -62,6 +74,57 @@ class Best {
   double within_;
 };
 
+struct MovedBall {
+  Vec3 centre;
+  double grown;
+
+  double lo(int axis) const { return centre[axis]; }
+  double hi(int axis) const { return centre[axis]; }
+  double radius() const { return grown; }
+};
+
+Vec3 centre_of(const SortedElement& element) {
+  return padded(element.bvh.dim, [&](int k) { return element.lo(k); });
+}
+
+// Sites are wrapped into their cell, and each query is tried wherever it comes near enough to that.
+struct WrappedSites {
+  WrappedSites(const Operand& set, const Cell& cell)
+      : translations(cell, set.dim()), images(set, translations, "a") {
+    build(tree, images.view(0, images.size()), kLeafSize, "a");
+  }
+
+  void offer_to(Best& best, NearbySearch& search, const SortedElement& query,
+                std::int32_t own_row) const {
+    const Vec3 position = centre_of(query);
+    const Shift home = translations.wrapping(position);
+    const auto try_at = [&](const Shift& shift, bool is_first) {
+      const MovedBall moved{position + translations.vector_of(shift), query.radius()};
+      search.run(moved, best.reach(), [&](std::size_t at, double squared) {
+        const Found one{std::sqrt(squared) - (SortedElement{tree, at}.radius() + moved.grown),
+                        tree.order[at]};
+        if (one.row != own_row) is_first ? best.offer(one) : best.improve(one);
+        return best.reach();
+      });
+    };
+    try_at(home, true);
+    const Vec3 at = translations.fractions(position + translations.vector_of(home));
+    const Vec3 margin =
+        translations.fractions_for_length() *
+        std::clamp((best.reach() + query.radius() + images.largest) * (1 + 1e-9), 0.0, 1e200);
+    translations.for_each_step(most(-at - margin, {-2, -2, -2}),
+                               least(Vec3{1, 1, 1} - at + margin, {2, 2, 2}),
+                               [&](const Vec3& steps) {
+                                 if (dot(steps, steps) != 0)
+                                   try_at(home - translations.shift_of(-steps), false);
+                               });
+  }
+
+  Translations translations;
+  Images images;
+  Bvh tree;
+};
+
 // Queries go in the order of their own tree, so that each finds the last one's sites in the cache.
 Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& options) {
   check_search(a, b, options.within);
@@ -76,8 +139,14 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
   out.index.resize(queries.size() * k);
   out.distance.resize(out.index.size());
   const bool are_round = sites.kind != Kind::kBoxes && queries.kind != Kind::kBoxes;
+  std::optional<WrappedSites> wrapped;
+  if (options.cell != nullptr) {
+    if (!are_round)
+      throw std::invalid_argument("a and queries must be points or balls to have a cell");
+    wrapped.emplace(a, out.cell.emplace(*options.cell));
+  }
   parallel_chunks(queries.size(), kChunk, [&](std::size_t begin, std::size_t end) {
-    NearbySearch search(sites);
+    NearbySearch search(wrapped ? wrapped->tree : sites);
     Best best(std::min(k, sites.size() + 1), options.within);
     std::vector<double> normal(sites.dim);
     for (std::size_t at = begin; at < end; ++at) {
@@ -90,7 +159,9 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
         });
       };
       best.clear();
-      if (are_round) {
+      if (wrapped) {
+        wrapped->offer_to(best, search, query, b == nullptr ? queries.order[at] : -1);
+      } else if (are_round) {
         run([radius = query.radius()](const SortedElement& site, double squared) {
           return std::sqrt(squared) - (site.radius() + radius);
         });
@@ -125,6 +196,8 @@ Buffer<double> Nearest::points() const {
   const int dim = sites->dim;
   require_memory(index.size() * dim * sizeof(double), "the nearest points", "a smaller k");
   Buffer<double> out(index.size() * dim);
+  std::optional<Translations> translations;
+  if (cell) translations.emplace(*cell, dim);
   const Buffer<std::int32_t> positions = positions_of_rows(*sites);
   parallel_chunks(queries->size(), kChunk, [&](std::size_t begin, std::size_t end) {
     const std::size_t k = index.size() / queries->size();
@@ -134,6 +207,15 @@ Buffer<double> Nearest::points() const {
         double* const point = &out[i * dim];
         if (index[i] < 0) {
           std::fill_n(point, dim, NAN);
+        } else if (translations) {
+          const SortedElement site{*sites, static_cast<std::size_t>(positions[index[i]])};
+          const Vec3 from = centre_of({*queries, at});
+          const Vec3 image =
+              centre_of(site) +
+              translations->vector_of(translations->shortening(centre_of(site) - from));
+          const Vec3 found =
+              separate(Solid::of_point(from), Solid::of_point(image, site.radius()), {dim}).point_b;
+          for (int axis = 0; axis < dim; ++axis) point[axis] = found[axis];
         } else if (sites->solids || queries->solids) {
           const Vec3 found =
               separate(solid_at(*queries, at), solid_at(*sites, positions[index[i]]), {dim})

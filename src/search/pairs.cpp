@@ -6,16 +6,23 @@
 
 #include "hash_grid/sorted_grid.h"
 #include "parallel/interrupt.h"
+#include "periodic/periodic_search.h"
 #include "tree/collect.h"
 #include "tree/rounds.h"
 
 namespace abut {
 namespace {
 
+Search search_for(const Operand& a, const Operand* b, const PairOptions& options) {
+  if (options.cell == nullptr) return prepare(a, b, options.within);
+  return PeriodicSearch::prepare(a, b, *options.cell, options.within,
+                                 PeriodicSearch::Rule::kDistinct);
+}
+
 void find_pairs(Buffer<Pair>& out, const Operand& a, const Operand* b, const PairOptions& options) {
   const bool has_tree = a.geometry() == nullptr || (b != nullptr && b->geometry() == nullptr);
-  if (options.method != Method::kGrid || has_tree)
-    return collect(out, prepare(a, b, options.within), options.sort);
+  if (options.method != Method::kGrid || has_tree || options.cell != nullptr)
+    return collect(out, search_for(a, b, options), options.sort);
   check_search(a, b, options.within);
   if (a.dim() > kGridAxes)
     throw std::invalid_argument("the method 'grid' takes up to 3 dimensions");
@@ -49,11 +56,11 @@ void pairs(Buffer<Pair>& out, const Operand& a, const Operand& b, const PairOpti
 }
 
 std::uint64_t count_pairs(const Operand& a, const PairOptions& options) {
-  return count(prepare(a, nullptr, options.within));
+  return count(search_for(a, nullptr, options));
 }
 
 std::uint64_t count_pairs(const Operand& a, const Operand& b, const PairOptions& options) {
-  return count(prepare(a, &b, options.within));
+  return count(search_for(a, &b, options));
 }
 
 struct PairStream::State {
@@ -110,11 +117,11 @@ bool PairStream::next(Buffer<Pair>& out, std::size_t chunk) {
 }
 
 PairStream iter_pairs(const Operand& a, const PairOptions& options) {
-  return PairStream(std::make_unique<PairStream::State>(prepare(a, nullptr, options.within)));
+  return PairStream(std::make_unique<PairStream::State>(search_for(a, nullptr, options)));
 }
 
 PairStream iter_pairs(const Operand& a, const Operand& b, const PairOptions& options) {
-  return PairStream(std::make_unique<PairStream::State>(prepare(a, &b, options.within)));
+  return PairStream(std::make_unique<PairStream::State>(search_for(a, &b, options)));
 }
 
 }  // namespace abut

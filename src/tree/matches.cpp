@@ -67,7 +67,7 @@ void write_run(const Run& run, std::int32_t* out) {
 
 void write_pairs(const Run& run, Pair* out) {
   auto* const numbers = reinterpret_cast<std::int32_t*>(out);
-  if (run.sides.one_set) return write_run<First::kSmaller>(run, numbers);
+  if (run.sides.smaller_first) return write_run<First::kSmaller>(run, numbers);
   if (run.sides.swapped) return write_run<First::kOther>(run, numbers);
   write_run<First::kOwn>(run, numbers);
 }

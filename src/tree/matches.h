@@ -18,6 +18,7 @@ struct Sides {
   std::int32_t base;  ///< the position of the task's first own element
   bool one_set;       ///< then both are the same tree
   bool swapped;       ///< `own` is the search's second set
+  bool smaller_first;
 };
 
 /// One element of the other tree, and which elements of one own packet it pairs with.

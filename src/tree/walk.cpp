@@ -27,11 +27,13 @@ bool touch(const double* a, const double* b, D dim) {
 void Walk::start(const Search& search, std::size_t task) {
   search_ = &search;
   const Bvh* const a = search.a.get();
-  const Bvh* const b = search.b ? search.b.get() : a;
+  const bool one_set = task < search.own_tasks();
+  const Bvh* const b = one_set ? a : search.second();
+  if (!one_set) task -= search.own_tasks();
   const bool swapped = task >= a->groups.size();
   const Bvh& own = swapped ? *b : *a;
   const std::size_t group = swapped ? task - a->groups.size() : task;
-  sides_ = {&own, swapped ? a : b, own.nodes[own.groups[group]].begin, !search.b, swapped};
+  sides_ = {&own, swapped ? a : b, own.nodes[own.groups[group]].begin, one_set, swapped, !search.b};
   reach_ = reach_of(sides_, search.within);
   std::tie(block_, end_block_) = own.blocks_of_group(group);
   next_partner_ = 0;

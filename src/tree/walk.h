@@ -10,14 +10,21 @@
 
 namespace abut {
 
-/// What to look for. It has a task for each group of `a`, and then of `b`.
+/// What to look for. It has a task for each group of `a`, then of `b`; or in one set with
+/// `images`, as if those were `b`, after its own.
 struct Search {
   std::shared_ptr<const Bvh> a;
   std::shared_ptr<const Bvh> b;  ///< null for the pairs within `a`
   double within = 0;
   const ExactTest* test = &element_test();
+  std::shared_ptr<const void> test_owner{};
+  std::shared_ptr<const Bvh> images{};  ///< more of the one set, which meet only `a`
 
-  std::size_t tasks() const { return a->groups.size() + (b ? b->groups.size() : 0); }
+  std::size_t own_tasks() const { return b ? 0 : a->groups.size(); }
+  const Bvh* second() const { return b ? b.get() : images.get(); }
+  std::size_t tasks() const {
+    return own_tasks() + (second() != nullptr ? a->groups.size() + second()->groups.size() : 0);
+  }
   bool is_worth_threads() const { return a->size() + (b ? b->size() : 0) > kWorthThreads; }
 };
 

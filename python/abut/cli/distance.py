@@ -36,4 +36,4 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"between {first} and {second}", file=sys.stderr)
         print(f"{found.distance[row]:.10g}")
     else:
-        print(f"{nearest(a, b).distance.min():.10g}")
+        print(f"{nearest(a, b, cell=files.common_cell(frames)).distance.min():.10g}")

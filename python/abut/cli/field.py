@@ -43,10 +43,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _grid_for(frame: Frame, arguments: argparse.Namespace) -> Grid:
+    if arguments.spacing is not None and not 0 < arguments.spacing < math.inf:
+        raise ValueError("--spacing must be positive")
+    if frame.cell is not None and frame.cell.is_orthogonal and frame.cell.periodic.all():
+        longest = frame.cell.vectors.max()
+        return Grid.around(
+            frame.cell,
+            max(2, round(longest / arguments.spacing)) if arguments.spacing else arguments.shape,
+        )
     if arguments.spacing is None:
         return Grid.around(frame.geometry, arguments.shape)
-    if not 0 < arguments.spacing < math.inf:
-        raise ValueError("--spacing must be positive")
     fine = Grid.around(frame.geometry, 2**16)
     extent = fine.spacing * (np.array(fine.shape) - 1)
     steps = np.ceil(extent / arguments.spacing).clip(0, 2**40)
@@ -84,7 +90,7 @@ def run(arguments: argparse.Namespace) -> None:
     def compute(out: Reals | None) -> Reals:
         with progress("Sampling") as show:
             return distance_field(
-                frame.geometry, grid, band=arguments.band, out=out, progress=show
+                frame.geometry, grid, band=arguments.band, cell=frame.cell, out=out, progress=show
             ).distance
 
     if output is not None and output.suffix.lower() == ".npy":  # it may be larger than memory

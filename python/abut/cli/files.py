@@ -1,11 +1,16 @@
 """What the commands share in taking and making files."""
 
 import argparse
+import math
 import sys
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from .. import _core
+from ..cell import Cell
 from ..geometry import Balls, Boxes, view_of
 from ..io import Frame, read
 from ..solids import Mesh
@@ -53,7 +58,25 @@ def protect_inputs(inputs: Iterable[Path], outputs: Iterable[Path | None]) -> No
             raise ValueError(f"{output} is also an input: choose another name for the output")
 
 
+def _cell(text: str) -> Cell | None:
+    if text.lower() == "none":
+        return None
+    try:
+        numbers = np.array(text.replace(",", " ").split(), float)
+        return Cell(numbers.reshape(math.isqrt(len(numbers)), -1) if len(numbers) > 3 else numbers)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(
+            f"expected none, or edges such as 10,10,20 ({error})"
+        ) from None
+
+
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cell",
+        type=_cell,
+        default=argparse.SUPPRESS,
+        help="periodic edges as in 10,10,20, or 9 numbers, or none; default: the file's",
+    )
     parser.add_argument(
         "--columns", metavar="NAMES", help="pick or name a table's columns, as in x,y,z,r"
     )
@@ -67,7 +90,14 @@ def load(path: Path, arguments: argparse.Namespace) -> Frame:
         _core.check(view_of(frame.geometry, "the file"), "")
     except ValueError as error:
         raise ValueError(f"{path}: {str(error).removeprefix(': ')}") from None
-    return frame
+    return replace(frame, cell=arguments.cell) if "cell" in arguments else frame
+
+
+def common_cell(frames: list[Frame]) -> Cell | None:
+    cells = {repr(frame.cell): frame.cell for frame in frames if frame.cell is not None}
+    if len(cells) > 1:
+        raise ValueError("the files have different cells: choose with --cell")
+    return next(iter(cells.values()), None)
 
 
 def report(*frames: Frame) -> None:
@@ -84,4 +114,6 @@ def report(*frames: Frame) -> None:
         else:
             (count, dim), one, many = geometry.shape, "point", "points"
         phrases.append(f"{count:,} {one if count == 1 else many} in {dim}D")
+        phrases[-1] += f" ({frame.missing:,} missing left out)" if frame.missing else ""
+        phrases[-1] += ", periodic" if frame.cell is not None else ""
     print(" and ".join(phrases), file=sys.stderr)

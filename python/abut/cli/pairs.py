@@ -85,13 +85,14 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.within is None and all(isinstance(one, np.ndarray) for one in sets):
         raise ValueError(f"{paths[0]} has points: say how near is near, as in --within 0.05")
     within = arguments.within or 0.0
+    cell = files.common_cell(frames)
     files.report(*frames)
 
     if arguments.count and arguments.output is None:
-        print(count_pairs(*sets, within=within))
+        print(count_pairs(*sets, within=within, cell=cell))
     else:
         try:
-            found = pairs(*sets, within=within, sort=True)
+            found = pairs(*sets, within=within, cell=cell, sort=True)
         except MemoryError:
             raise MemoryError(
                 "the pairs do not fit in memory: use --count, or a smaller --within"
@@ -106,6 +107,6 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.plot is not None:
         from ..pictures.pairs import draw_pairs
 
-        figure = draw_pairs(sets, within, " and ".join(path.name for path in paths))
+        figure = draw_pairs(sets, within, cell, " and ".join(path.name for path in paths))
         with replacing(arguments.plot) as draft:
             figure.savefig(draft)

@@ -2,16 +2,20 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from .._arrays import as_count
 from .binary import read_npy, read_ply
 from .frame import Frame, Table, to_frame
 from .lammps import read_dump
+from .lammps_data import read_data
 from .meshes import read_obj, read_stl
-from .text import read_csv, read_xyz
+from .molecules import read_cif, read_gro, read_pdb, read_xyz
+from .scans import read_las, read_pcd
+from .text import read_csv
 
-__all__ = ["Frame", "read"]
+__all__ = ["Frame", "frames", "read"]
 
 # A reader yields one loader a frame, so that frames which are skipped are not parsed.
 _READERS: dict[str, Callable[[Path], Iterator[Callable[[], Table]]]] = {
@@ -24,6 +28,15 @@ _READERS: dict[str, Callable[[Path], Iterator[Callable[[], Table]]]] = {
     ".ply": read_ply,
     ".stl": read_stl,
     ".obj": read_obj,
+    ".extxyz": read_xyz,
+    ".pdb": read_pdb,
+    ".gro": read_gro,
+    ".cif": read_cif,
+    ".pcd": read_pcd,
+    ".las": read_las,
+    ".laz": read_las,
+    ".data": read_data,
+    ".lmp": read_data,
     ".dump": read_dump,
     ".lammpstrj": read_dump,
 }
@@ -32,12 +45,22 @@ _READERS: dict[str, Callable[[Path], Iterator[Callable[[], Table]]]] = {
 def _loaders(path: Path) -> Iterator[Callable[[], Table]]:
     if path.stat().st_size == 0:
         raise ValueError("the file is empty")
-    # LAMMPS users name their files dump.something.
-    suffix = ".dump" if path.name.lower().startswith("dump.") else path.suffix.lower()
-    reader = _READERS.get(path.suffix.lower()) or _READERS.get(suffix)
+    # LAMMPS users name their files dump.something and data.something.
+    prefix = "." + path.name.lower().partition(".")[0]
+    reader = _READERS.get(path.suffix.lower()) or (
+        _READERS[prefix] if prefix in (".dump", ".data") else None
+    )
     if reader is None:
         raise ValueError(f"unknown file type: the name must end in {', '.join(_READERS)}")
     return reader(path)
+
+
+@contextmanager
+def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from None
 
 
 def read(
@@ -49,11 +72,21 @@ def read(
     all in order. A file that cannot be understood raises `ValueError`.
     """
     frame = as_count(frame, "frame", least=0)
-    try:
+    with _naming(path):
         count = 0
         for count, load in enumerate(_loaders(Path(path)), 1):
             if count > frame:
                 return to_frame(load(), columns)
         raise ValueError(f"there is no frame {frame}: the file has {count}, counted from 0")
-    except ValueError as error:
-        raise ValueError(f"{os.fspath(path)}: {error}") from None
+
+
+def frames(
+    path: str | os.PathLike[str], columns: str | Sequence[str] | None = None
+) -> Iterator[Frame]:
+    """What `read` gives for each frame, in one pass."""
+    with _naming(path):
+        load = None
+        for load in _loaders(Path(path)):
+            yield to_frame(load(), columns)
+        if load is None:
+            raise ValueError("the file has no frames")

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arrays import Reals, packed
+from ..cell import Cell
 from ..geometry import Balls, Boxes
 from ..solids import Mesh
 from .names import find_roles, role_of, unit_of
@@ -20,9 +21,11 @@ class Frame:
     geometry: Reals | Balls | Boxes | Mesh
     ids: NDArray[Any] | None = None
     """The file's own ids, as int64 or as text, if it has them."""
-    cell: None = None
+    cell: Cell | None = None
     attributes: dict[str, NDArray[Any]] = field(default_factory=dict)
     """The other columns, by name."""
+    missing: int = 0
+    """How many rows the format marked as missing. The others' ids are then their row numbers."""
 
 
 @dataclass
@@ -37,6 +40,8 @@ class Table:
     """For text: a column as numbers, or an error that names the line."""
     faces: NDArray[Any] | None = None
     """If the rows are a mesh's vertices."""
+    cell: Cell | None = None
+    missing: int = 0
 
 
 def _roles_by_request(table: Table, wanted: list[str]) -> tuple[list[str], dict[str, int]]:
@@ -125,4 +130,4 @@ def to_frame(table: Table, columns: str | Sequence[str] | None) -> Frame:
     for i, name in enumerate(names):
         if i not in used and i != roles.get("id"):
             attributes[f"{name}.{i}" if name in attributes else name] = table.columns[i]
-    return Frame(geometry, ids, None, attributes)
+    return Frame(geometry, ids, table.cell, attributes, table.missing)

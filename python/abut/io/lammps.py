@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from .._arrays import Floats
+from ..cell import Cell
 from .dialect import Dialect
 from .frame import Table
 from .text import parse
@@ -46,6 +47,14 @@ def _table(items: dict[str, list[str]], names: list[str], rows: list[str], line:
             table.columns[i] = positions[:, axis]
         table.names = ["xyz"[found.index(i)] if i in found else n for i, n in enumerate(names)]
         table.numbers = lambda i: table.columns[i] if i in found else numbers(i)  # noqa: B023
+        head, *bounds = items.get("BOX", [""])
+        periodic = [
+            flag == "pp" for flag in head.split() if len(flag) == 2 and set(flag) <= set("pfsm")
+        ]
+        if any(periodic[: len(found)]):
+            origin, vectors = _cell_of(bounds, head.split())
+            axes = slice(len(found))
+            table.cell = Cell(vectors[axes, axes], periodic[axes], origin[axes])
         break
     return table
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -139,7 +138,7 @@ def parse(lines: list[str], dialect: Dialect, lines_before: int = 0) -> Table:
     return Table(columns, dialect.names and dialect.names[: len(columns)], numbers=numbers)
 
 
-def _read_table(path: Path) -> Table:
+def read_table(path: Path) -> Table:
     lines = lines_of(path)
     if re.fullmatch(r"sep=.", lines[0] if lines else ""):  # Excel's hint
         lines[0] = ""
@@ -147,8 +146,4 @@ def _read_table(path: Path) -> Table:
 
 
 def read_csv(path: Path) -> Iterator[Callable[[], Table]]:
-    yield lambda: _read_table(path)
-
-
-def read_xyz(path: Path) -> Iterator[Callable[[], Table]]:
-    yield lambda: replace(_read_table(path), leading_xyz=True)
+    yield lambda: read_table(path)

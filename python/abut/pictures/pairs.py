@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from .._arrays import Floats, Indices, Reals
+from ..cell import Cell
 from ..geometry import Balls, Boxes, GeometrySet
 from ..search import iter_pairs
 from ..solids import Mesh
@@ -63,21 +64,23 @@ def _draw_set(axes: Axes, geometry: object, corners: Floats, colors: Floats) -> 
 
 
 def _tally(
-    sets: Sequence[Reals | GeometrySet], within: float
+    sets: Sequence[Reals | GeometrySet], within: float, cell: Cell | None
 ) -> tuple[list[NDArray[np.int64]], Indices]:
     """How many pairs each element is in, and the pairs themselves if they are few."""
     tallies = [np.zeros(len(one), np.int64) for one in sets]
     links = np.zeros((0, 2), np.int32)
-    for piece in iter_pairs(*sets, within=within, chunk=1 << 22):
+    for piece in iter_pairs(*sets, within=within, cell=cell, chunk=1 << 22):
         for tally, rows in ((tallies[0], piece[:, 0]), (tallies[-1], piece[:, 1])):
             tally += np.bincount(rows, minlength=len(tally))
-        links = piece
+        links = piece if cell is None else links  # they would cross the picture
     return tallies, links if tallies[0].sum() <= _MOST_LINKS * (3 - len(sets)) else links[:0]
 
 
-def draw_pairs(sets: Sequence[Reals | GeometrySet], within: float, name: str) -> Figure:
+def draw_pairs(
+    sets: Sequence[Reals | GeometrySet], within: float, cell: Cell | None, name: str
+) -> Figure:
     """The view along the narrowest axes, beside a histogram."""
-    tallies, links = _tally(sets, within)
+    tallies, links = _tally(sets, within, cell)
     everyone = np.concatenate(tallies)
     corners = [_corners(one) for one in sets]
     window = _window(np.concatenate(corners, axis=1))
