@@ -56,7 +56,7 @@ void Images::add_near(const Translations& translations, const Bounds3& fractions
                       double radius_factor, double most_steps, bool half) {
   if (translations.rank() == 0 || fractions.lo.x > fractions.hi.x) return;
   const Vec3 cap{most_steps, most_steps, most_steps};
-  const auto steps_of = [&](std::size_t row) {
+  const auto steps_of = [&](std::size_t row) __attribute__((always_inline)) {
     const Vec3 at =
         translations.fractions(padded(dim, [&](int k) { return centres[row * dim + k]; }));
     const Vec3 margin =

@@ -5,6 +5,7 @@
 
 #include "geometry/dispatch.h"
 #include "parallel/loops.h"
+#include "parallel/prefetch.h"
 #include "periodic/periodic_search.h"
 #include "tree/collect.h"
 
@@ -45,6 +46,9 @@ NeighborList neighbor_list(const Geometry& atoms, const NeighborOptions& options
     out.j[starts[atom + 1]++] = static_cast<std::int32_t>(atom);
   for (std::size_t index = 0; index < half.size(); ++index) {
     const auto [atom, image] = half[index];
+    for (const std::int32_t later : half[std::min(index + kAhead, half.size() - 1)]) {
+      prefetch(&out.j[starts[std::min(later, originals - 1) + 1]] + 4);
+    }
     out.j[starts[atom + 1]++] = image;
     if (image < originals) {
       out.j[starts[image + 1]++] = atom;
@@ -53,11 +57,22 @@ NeighborList neighbor_list(const Geometry& atoms, const NeighborOptions& options
     }
   }
 
+  Buffer<std::uint8_t> is_moved(atoms.size() + 1);
+  for (std::int32_t atom = 0; atom <= originals; ++atom)
+    is_moved[atom] = atom == originals || images.shifts[atom] != Shift{} ? 1 : 0;
   parallel_chunks(atoms.size(), 1024, [&](std::size_t begin, std::size_t end) {
     with_dim(atoms.dim(), [&](auto axes) {
       for (auto atom = static_cast<std::int32_t>(begin); static_cast<std::size_t>(atom) < end;
            ++atom) {
         std::fill(&out.i[starts[atom]], &out.i[starts[atom + 1]], atom);
+        unsigned needs_work = options.distances || options.vectors ? 1 : is_moved[atom];
+        for (std::size_t at = starts[atom]; at < starts[atom + 1]; ++at)
+          needs_work |= is_moved[std::min<std::uint32_t>(out.j[at], originals)];
+        if (needs_work == 0) {
+          if (options.shifts)
+            std::fill(&out.shifts[starts[atom] * axes], &out.shifts[starts[atom + 1] * axes], 0);
+          continue;
+        }
         for (std::size_t at = starts[atom]; at < starts[atom + 1]; ++at) {
           const auto [other, own] = out.j[at] >= 0 ? Pair{out.j[at], atom} : half[~out.j[at]];
           const Shift shift = images.shifts[other] - images.shifts[own];

@@ -78,6 +78,9 @@ Shift Translations::shift_of(const Vec3& steps) const {
 
 Shift Translations::wrapping(const Vec3& point) const {
   const Vec3 at = fractions(point);
+  if (const Vec3 off = absolute(at - Vec3{0.5, 0.5, 0.5});
+      off.x < 0.5 && off.y < 0.5 && off.z < 0.5)
+    return {};
   return shift_of(padded(3, [&](int k) { return static_cast<double>(-whole_below(at[k])); }));
 }
 

@@ -19,7 +19,12 @@ constexpr std::size_t kBatchesPerPoll = 16;
 double Rounds::progress() const {
   if (done()) return 1;
   const std::size_t begun = given_ + (slots_[given_ % slots_.size()].started ? 1 : 0);
-  return static_cast<double>(begun) / static_cast<double>(search_.tasks());
+  const auto share = [&](std::size_t of) {
+    return std::min(static_cast<double>(begun) / static_cast<double>(of), 1.0);
+  };
+  // Images have most of the tasks, but few of the pairs.
+  return search_.images ? 0.9 * share(search_.own_tasks()) + 0.1 * share(search_.tasks())
+                        : share(search_.tasks());
 }
 
 void Rounds::fill(Slot& slot, std::size_t task) {
