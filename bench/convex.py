@@ -213,7 +213,8 @@ def neighbours(seed: int) -> Iterator[Row]:
 
 
 def memory(_: int) -> Iterator[Row]:
-    setup = "import trimesh\nball = trimesh.creation.icosphere(7)\nmesh = abut.Mesh(ball.vertices, ball.faces)"
+    setup = "import trimesh\nball = trimesh.creation.icosphere(7)\n"
+    setup += "mesh = abut.Mesh(ball.vertices, ball.faces)"
     peak = peak_memory(setup, "abut.distance_field(mesh, abut.Grid([0.5] * 3, 0.01, 32))")
     yield Row("Bytes a triangle of a signed field", "", ratio=peak / 327_680, target="≤ 300")
 

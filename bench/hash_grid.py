@@ -1,4 +1,4 @@
-"""The hash grid. A step is `move` and `changes`, with each body shifted by up to a fifth of its radius."""
+"""The hash grid. A step is `move` and `changes`, with shifts of up to a fifth of a radius."""
 
 import statistics
 from collections.abc import Callable, Iterator

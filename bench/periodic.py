@@ -80,7 +80,8 @@ def command_line(seed: int) -> Iterator[Row]:
         )
         script = (
             "import sys, numpy as np; from scipy.spatial import cKDTree\n"
-            "tree = cKDTree(np.loadtxt(sys.argv[1], delimiter=',', skiprows=1), balanced_tree=False)\n"
+            "points = np.loadtxt(sys.argv[1], delimiter=',', skiprows=1)\n"
+            "tree = cKDTree(points, balanced_tree=False)\n"
             "print(len(tree.query_pairs(1, output_type='ndarray')))"
         )
         ours, theirs = (

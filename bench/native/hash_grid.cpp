@@ -76,8 +76,8 @@ Timing bullet_start(const float* lo, const float* hi, int count, int dim) {
   bullet = std::make_unique<btDbvtBroadphase>();
   proxies.resize(count);
   for (std::size_t row = 0; row < proxies.size(); ++row) {
-    proxies[row] = bullet->createProxy(corner(lo, row, dim), corner(hi, row, dim), 0, &proxies[row],
-                                       1, 1, nullptr);
+    proxies[row] =
+        bullet->createProxy(corner(lo, row, dim), corner(hi, row, dim), 0, nullptr, 1, 1, nullptr);
   }
   for (int i = 0; i < 3; ++i) bullet->calculateOverlappingPairs(nullptr);
   bullet->optimize();

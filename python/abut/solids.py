@@ -36,7 +36,7 @@ class Mesh(GeometrySet):
         faces = self.faces
         if faces.dtype != np.int32:  # a row out of range must not wrap into it
             faces = faces.astype(np.int64).clip(-1, 2**31 - 1)
-        return packed(self.vertices)[0], np.require(faces, np.int32, "CA")
+        return packed(self.vertices)[0], np.require(faces, np.int32, ["C", "A"])
 
     def _view(self) -> _core.Solids:
         return _core.Solids.mesh(*self._arrays())

@@ -3,6 +3,7 @@
 
 #include "abut/proximity.h"
 #include "geometry/contact.h"
+#include "parallel/interrupt.h"
 #include "parallel/loops.h"
 #include "parallel/memory.h"
 #include "periodic/images.h"
@@ -158,6 +159,7 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
           return best.reach();
         });
       };
+      if (at % 16 == 15) poll_interrupt();
       best.clear();
       if (wrapped) {
         wrapped->offer_to(best, search, query, b == nullptr ? queries.order[at] : -1);

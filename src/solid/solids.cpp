@@ -131,7 +131,7 @@ SolidRows::SolidRows(const Operand& operand, const char* name, bool as_whole)
   } else if (as_whole && solids_->triangles() && solids_->size() != 0) {
     whole_ = solids_->whole();
   }
-  size_ = whole_ ? 1 : solids_ ? solids_->size() : elements_->view.size();
+  size_ = whole_ ? 1 : elements_ ? elements_->view.size() : solids_->size();
 }
 
 Solid SolidRows::operator[](std::size_t row) const {

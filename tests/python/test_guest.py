@@ -1,5 +1,7 @@
 """How the library behaves inside someone else's program."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,17 +11,26 @@ import abut
 from bench import scenes
 
 
-def test_import_brings_in_only_numpy(script):
-    names = script("""
-        import sys
-        sites = [m for m in sys.modules.values() if "-packages" in str(getattr(m, "__file__", ""))]
-        print(*{m.__name__.partition(".")[0] for m in sites})
-    """)
-    assert {name for name in names.split() if name[0] != "_"} <= {"abut", "numpy"}
+def test_import_brings_in_only_numpy():
+    code = (
+        "import sys, numpy; before = set(sys.modules); import abut\n"
+        "print(*{name.partition('.')[0] for name in set(sys.modules) - before})"
+    )
+    names = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert names - sys.stdlib_module_names <= {"abut", "numpy"}
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-@pytest.mark.parametrize("call", ["abut.count_pairs(np.zeros((3_000_000, 3)))"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "abut.count_pairs(np.zeros((3_000_000, 3)))",
+        "abut.count_pairs(np.zeros((3_000_000, 3)), cell=abut.Cell([1, 1, 1]))",
+        "abut.nearest(np.zeros((300_000, 3)))",
+        "abut.distance_field(abut.Bodies(abut.Cone(1, 2), [0] * 3), abut.Grid(0, 1e-3, [400] * 3))",
+        "w = abut.World(([0], [9])); w.add_balls([[1]], 0.5); w.step(0.01, 10**12)",
+    ],
+)
 def test_ctrl_c_stops_a_long_call(script, call, threads):
     printed = script(f"""
         import os, signal, threading

@@ -81,7 +81,7 @@ def run(arguments: argparse.Namespace) -> None:
     size = 4 * math.prod(grid.shape)
     if output is not None and size > shutil.disk_usage(output.parent).free:
         raise ValueError(
-            f"the field would take {size / 1e9:,.0f} GB, which the disk lacks: use a smaller --shape"
+            f"the field would take {size / 1e9:,.0f} GB, more than is free: use a smaller --shape"
         )
     files.report(frame)
     origin, shape = ", ".join(f"{x:.9g}" for x in grid.origin), " × ".join(map(str, grid.shape))

@@ -34,7 +34,7 @@ def _xyz_table(comment: str, rows: list[str], line: int) -> Table:
         for key, quoted, bare in re.findall(r'(\w+)\s*=\s*(?:"([^"]*)"|(\S+))', comment)
     }
     described = keys.get("properties", "species:S:1:pos:R:3").split(":")
-    names = []
+    names: list[str] = []
     for name, count in zip(described[::3], map(int, described[2::3]), strict=True):
         names += (
             "xyz"

@@ -22,7 +22,7 @@ def read_pcd(path: Path) -> Iterator[Callable[[], Table]]:
         raise ValueError(
             f"the file is cut short in point {len(records)} of {cloud.metadata.points}"
         )
-    columns = {name: records[name][present] for name in records.dtype.names}
+    columns = {name: records[name][present] for name in records.dtype.names or ()}
     if missing := len(records) - int(present.sum()):
         columns.setdefault("id", np.flatnonzero(present))
     yield lambda: Table(list(columns.values()), list(columns), missing=missing)

@@ -58,7 +58,7 @@ class Camera:
 
     def _shapes(self, lo: Floats, hi: Floats, radii: Floats | float, color: Floats | int) -> Floats:
         left, top = self._corner
-        rows = np.zeros((len(lo), 7))
+        rows: Floats = np.zeros((len(lo), 7))
         rows[:, 0], rows[:, 1] = lo[:, 0] - left, top - hi[:, -1]
         rows[:, 2], rows[:, 3] = hi[:, 0] - left, top - lo[:, -1]
         rows[:, 4], rows[:, 5] = radii, lo[:, 1] if lo.shape[1] == 3 else 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def write_gif(path: Path, scene: Scene, moments: Iterator[None], size: int) -> N
             yield frame
 
     rest = frames()
-    options = {"duration": 1000 // FRAME_RATE, "loop": 0, "optimize": False}
+    options: dict[str, Any] = {"duration": 1000 // FRAME_RATE, "loop": 0, "optimize": False}
     next(rest).save(path, save_all=True, append_images=rest, **options)
 
 

@@ -37,7 +37,7 @@ def _lattice(section: Section, key: str, corners: Floats, spacing: float, stagge
     cells = np.indices(counts.astype(int)).reshape(len(counts), -1).T
     points: Floats = corners[0] + cells * steps
     points[:, :-1] += stagger * (cells[:, -1:] % 2) * spacing / 2
-    return points[(points <= corners[1] + 1e-9 * spacing).all(axis=1)]
+    return points.compress((points <= corners[1] + 1e-9 * spacing).all(axis=1), axis=0)
 
 
 def _scatter(section: Section, scene: Scene, radius: float, random: np.random.Generator) -> Floats:
@@ -54,7 +54,8 @@ def _scatter(section: Section, scene: Scene, radius: float, random: np.random.Ge
         for others in (Balls(world.positions, world.radii), *scene.obstacles):
             clear[pairs(Balls(places, radius * (1 - 1e-9)), others)[:, 0]] = False
         if clear.sum() >= count:
-            return places[np.sort(random.choice(np.flatnonzero(clear), count, replace=False))]
+            chosen = np.sort(random.choice(np.flatnonzero(clear), count, replace=False))
+            return np.array(places[chosen], np.float64)
         if spacing == tightest:
             raise section.fault("count", f"is {count}, but only {clear.sum()} fit in the region")
         spacing = max(tightest, 0.9 * spacing)
