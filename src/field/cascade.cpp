@@ -119,17 +119,26 @@ void run_cascade(const Sites& sites, const Samples& samples, bool labelled, Fiel
   std::vector<Path> tasks;
   list_tasks(root, samples, tasks);
   std::atomic<std::size_t> next{0};
+  std::atomic<std::size_t> done{0};
+  std::atomic<bool> has_failed{false};
+  const std::size_t threads = std::min<std::size_t>(thread_count(), tasks.size());
   const std::thread::id caller = std::this_thread::get_id();
-  parallel_for(std::min<std::size_t>(thread_count(), tasks.size()), [&](std::size_t /*thread*/) {
+  parallel_for(threads, [&](std::size_t /*thread*/) {
     Worker worker(sites, samples, labelled, sink);
     try {
-      for (std::size_t i = next++; i < tasks.size(); i = next++) {
-        if (progress && std::this_thread::get_id() == caller)
-          progress(static_cast<double>(i) / static_cast<double>(tasks.size()));
-        worker.run(tasks[i]);
+      // Runs of neighbours share their upper lists. They shorten, so that threads end together.
+      while (next < tasks.size()) {
+        const std::size_t count =
+            (tasks.size() - std::min<std::size_t>(next, tasks.size())) / (2 * threads) + 1;
+        const std::size_t first = next.fetch_add(count);
+        for (std::size_t i = first; i < std::min(first + count, tasks.size()) && !has_failed; ++i) {
+          worker.run(tasks[i]);
+          const double share = static_cast<double>(++done) / static_cast<double>(tasks.size());
+          if (progress && std::this_thread::get_id() == caller) progress(share);
+        }
       }
     } catch (...) {
-      next = tasks.size();
+      has_failed = true;
       throw;
     }
   });

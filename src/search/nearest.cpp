@@ -7,6 +7,7 @@
 #include "parallel/loops.h"
 #include "parallel/memory.h"
 #include "periodic/images.h"
+#include "search/nearest_lanes.h"
 #include "solid/solids.h"
 #include "tree/collect.h"
 #include "tree/nearby.h"
@@ -146,11 +147,14 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
       throw std::invalid_argument("a and queries must be points or balls to have a cell");
     wrapped.emplace(a, out.cell.emplace(*options.cell));
   }
-  parallel_chunks(queries.size(), kChunk, [&](std::size_t begin, std::size_t end) {
+  const bool tries_lanes = are_round && !wrapped && sites.dim <= 3 && k <= kMostInLanes &&
+                           4 * queries.size() >= sites.size();
+  const Buffer<std::int32_t>& starts = queries.packet_start;
+  parallel_chunks(starts.size() - 1, kChunk / kPacketSize, [&](std::size_t begin, std::size_t end) {
     NearbySearch search(wrapped ? wrapped->tree : sites);
     Best best(std::min(k, sites.size() + 1), options.within);
     std::vector<double> normal(sites.dim);
-    for (std::size_t at = begin; at < end; ++at) {
+    const auto answer = [&](std::size_t at) {
       const SortedElement query{queries, at};
       const auto run = [&](const auto& measure) {
         search.run(query, options.within, [&](std::size_t position, double squared) {
@@ -159,7 +163,6 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
           return best.reach();
         });
       };
-      if (at % 16 == 15) poll_interrupt();
       best.clear();
       if (wrapped) {
         wrapped->offer_to(best, search, query, b == nullptr ? queries.order[at] : -1);
@@ -179,6 +182,11 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
         });
       }
       best.write(k, &out.index[queries.order[at] * k], &out.distance[queries.order[at] * k]);
+    };
+    for (std::size_t packet = begin; packet < end; ++packet) {
+      if (tries_lanes && nearest_in_lanes(search, packet, options, b == nullptr, out)) continue;
+      poll_interrupt();
+      for (std::int32_t at = starts[packet]; at < starts[packet + 1]; ++at) answer(at);
     }
   });
   return out;
