@@ -43,7 +43,9 @@ PeriodicSites::PeriodicSites(const Operand& sites, const Cell& cell, const Sampl
     fractions = {least(fractions.lo, at), most(fractions.hi, at)};
   }
   images.add_near(translations, fractions,
-                  std::clamp(ceiling_of(sites, cell, box), 0.0, samples.band), 1, HUGE_VAL, false);
+                  std::clamp(ceiling_of(sites, cell, box), 0.0,
+                             std::min(samples.band, translations.farthest())),
+                  1, HUGE_VAL, false);
 
   Buffer<std::int32_t> order(images.size());
   std::iota(order.begin(), order.end(), 0);

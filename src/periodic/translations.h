@@ -23,6 +23,10 @@ class Translations {
   /// The number of periodic axes.
   int rank() const { return rank_; }
   double shortest() const { return rank_ != 0 ? length(basis_.rows[0]) : HUGE_VAL; }
+  /// No nearest image is farther than this along the periodic axes.
+  double farthest() const {
+    return (length(basis_.rows[0]) + length(basis_.rows[1]) + length(basis_.rows[2])) / 2;
+  }
   /// A point's coordinates in the reduced basis, with 0 beyond the rank.
   Vec3 fractions(const Vec3& point) const { return dual_ * point; }
   /// The most that those change over a unit of length.

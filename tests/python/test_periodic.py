@@ -124,6 +124,12 @@ def test_neighbor_list_is_strict():
     assert [len(abut.neighbor_list("d", atoms, cutoff)) for cutoff in (1, 1.001)] == [0, 2]
 
 
+def test_a_field_far_along_an_open_axis_needs_few_images():
+    cell = abut.Cell([1, 1, 0], [True, True, False])
+    field = abut.distance_field([[0.9, 0, 0]], abut.Grid([0, 0, 1e6], 1, 1), cell=cell, dtype=float)
+    assert field.distance.item() == np.hypot(0.1, 1e6)
+
+
 def test_a_grid_tiles_its_cell():
     grid = abut.Grid.around(abut.Cell([8, 4]), 16)
     assert grid.shape == (16, 8) and grid.spacing.tolist() == [0.5, 0.5]

@@ -78,8 +78,10 @@ def read_dump(path: Path) -> Iterator[Callable[[], Table]]:
                 if not count.isdecimal():
                     raise ValueError(f"line {number}: no ITEM: NUMBER OF ATOMS comes before it")
                 rows = list(islice(filter(str.strip, file), min(int(count), 2**62)))
-                if len(rows) < int(count) or (rows and not rows[-1].endswith("\n")):
+                if len(rows) < int(count):
                     raise ValueError(f"the file is cut short in atom {len(rows)} of {count}")
+                if rows and not rows[-1].endswith("\n"):
+                    raise ValueError("the last line has no line end, so it may be cut short")
                 yield partial(_table, items, [word.lower() for word in words[2:]], rows, number)
                 items, item, number = {}, [], number + len(rows)
         if items or item:
