@@ -21,13 +21,13 @@ def settle_packing(count: int) -> abut.Balls:
 
 
 def pore_radii(packing: abut.Balls, grid: abut.Grid) -> NDArray[np.float64]:
-    """By opening: a sample is in a pore of radius r if a place with clearance r is that near."""
+    """A sample's pore radius is at least r if it lies in an empty ball that is that large."""
     clearance = abut.distance_field(packing, grid).distance
     points = grid.points().reshape(*grid.shape, -1)
     radii = np.where(clearance > 0, 0, np.nan)
     for radius in np.linspace(0, clearance.max(), 13)[1:]:
         room = clearance >= radius
-        inside = abut.distance_field(abut.Balls(points[room], radius), grid).distance < 0
+        inside = abut.distance_field(abut.Balls(points[room], clearance[room]), grid).distance < 0
         radii[inside] = radius
     return radii
 

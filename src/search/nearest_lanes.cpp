@@ -109,7 +109,8 @@ bool search_lanes(NearbySearch& search, std::size_t packet, const NearestOptions
     std::size_t budget = 400 + 40 * options.k;
     search.run(PacketBounds{queries, packet}, options.within,
                [&](std::size_t position, double /*squared*/) HWY_ATTR {
-                 if (budget == 0 || --budget == 0) return NearbySearch::kStop;
+                 if (budget == 0) return NearbySearch::kStop;
+                 --budget;
                  return lists.offer({*out.sites, position});
                });
     if (budget != 0) lists.write(&queries.order[queries.packet_start[packet]], out);
