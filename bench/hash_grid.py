@@ -72,7 +72,7 @@ def bullet(seed: int) -> Iterator[Row]:
                     lambda *step, deferred=deferred: native("bullet_step", *step, deferred),
                     3,
                 )
-                for deferred in ((0, 1) if share == 1 else (0,))
+                for deferred in (0, 1)
             ]
             times = min(runs, key=lambda run: run[1])
             yield faster(f"{share:.0%} of 100,000 {family}", "Bullet", times, 20)
