@@ -24,8 +24,8 @@ def main() -> None:
     print(f"{abut.info().instruction_set}, seed {arguments.seed}\n\n{HEADER}")
     for name in arguments.names or SUITES:
         suite, _, chosen = name.partition(".")
-        if suite not in SUITES:
-            parser.error(f"the suites are {', '.join(SUITES)}")
+        if suite not in (*SUITES, "gpu"):
+            parser.error(f"the suites are {', '.join(SUITES)} and gpu")
         for part in import_module(f"bench.{suite}").PARTS:
             if chosen in ("", part.__name__):
                 for row in part(arguments.seed):

@@ -8,6 +8,9 @@ configure_package_config_file(cmake/abutConfig.cmake.in abutConfig.cmake
 write_basic_package_version_file(abutConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 
 install(TARGETS abut EXPORT abutTargets)
+if(TARGET abut_cuda)
+  install(TARGETS abut_cuda EXPORT abutTargets)
+endif()
 install(DIRECTORY include/ TYPE INCLUDE)
 install(EXPORT abutTargets NAMESPACE abut:: DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/abutConfig.cmake ${PROJECT_BINARY_DIR}/abutConfigVersion.cmake

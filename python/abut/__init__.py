@@ -1,5 +1,6 @@
 """What touches what, and how far is the nearest thing: fast, and exact in float64."""
 
+from . import _core
 from .cell import Cell
 from .field import Field, SparseField, distance_field, sparse_distance_field
 from .geometry import Balls, Boxes
@@ -15,7 +16,7 @@ from .solids import Bodies, Mesh
 from .tree import Tree
 from .world import World
 
-__version__ = info().version
+__version__ = _core.info()[0]
 
 __all__ = [
     "Balls",

@@ -11,10 +11,25 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]
 Ids = NDArray[np.int64]
 
+_CUDA_DEVICES = (2, 13)  # DLPack's numbers for plain and managed memory
+
+
+def gpu_of(value: Any) -> int | None:
+    """The number of the GPU that an array is on."""
+    if type(value) is np.ndarray or not hasattr(value, "__dlpack_device__"):
+        return None
+    kind, number = value.__dlpack_device__()
+    return int(number) if kind in _CUDA_DEVICES else None
+
 
 def as_array(value: ArrayLike, name: str) -> NDArray[Any]:
     """Real numbers in any layout, as a view of `value` where that is possible."""
     array: Any = value
+    if gpu_of(array) is not None:
+        raise ValueError(
+            f"{name} is on a GPU, but this works only on the host, so copy it there. The GPU has "
+            "pairs, count_pairs, contacts and distance_field"
+        )
     try:
         if type(array) is not np.ndarray:
             if hasattr(array, "__dlpack__") and not isinstance(array, np.ndarray):
@@ -33,9 +48,21 @@ def as_array(value: ArrayLike, name: str) -> NDArray[Any]:
 
 
 def as_rows(value: ArrayLike, name: str) -> NDArray[Any]:
-    array = as_array(value, name)
-    if array.ndim != 2 or array.shape[1] == 0:
-        raise ValueError(f"{name} must have shape (N, D), not {array.shape}")
+    return _with_rows(as_array(value, name), name)
+
+
+def held(value: Any, name: str) -> NDArray[Any]:
+    """As `as_array`, but an array on a GPU stays as it is."""
+    return as_array(value, name) if gpu_of(value) is None else value
+
+
+def held_rows(value: ArrayLike, name: str) -> NDArray[Any]:
+    return _with_rows(held(value, name), name)
+
+
+def _with_rows(array: NDArray[Any], name: str) -> NDArray[Any]:
+    if len(array.shape) != 2 or array.shape[1] == 0:
+        raise ValueError(f"{name} must have shape (N, D), not {tuple(array.shape)}")
     return array
 
 

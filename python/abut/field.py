@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core
+from . import _core, _gpu
 from ._arrays import Indices, Reals, as_number
 from .cell import Cell, native_cell
 from .grid import Grid
@@ -41,6 +42,32 @@ def _ranges(window: Sequence[slice], grid: Grid) -> tuple[list[int], list[int]]:
     return [one.start for one in ranges], [one.start + len(one) for one in ranges]
 
 
+def _is_double(kind: np.dtype[Any] | str, out: object) -> bool:
+    if kind not in ("float32", "float64"):
+        raise ValueError(
+            f"{'dtype' if out is None else 'out'} must be float32 or float64, not {kind}"
+        )
+    return kind == "float64"
+
+
+def _field_on_gpu(
+    gpu: _gpu.Call,
+    sites: Operand,
+    whole: _core.Grid,
+    options: _core.FieldOptions,
+    grid: Grid,
+    dtype: DTypeLike,
+    out: Reals | None,
+) -> Field:
+    is_double = _is_double(np.dtype(dtype) if out is None else _gpu.type_name(out), out)
+    target = None if out is None else gpu.writable(out, grid.shape)
+    verb = "field64" if is_double else "field32"
+    values, labels, slopes = gpu.run(
+        verb, gpu.set_of(sites, "sites"), whole, options, grid.shape, target
+    )
+    return Field(values if out is None else out, labels, slopes, grid)
+
+
 def distance_field(
     sites: Operand,
     grid: Grid,
@@ -72,17 +99,15 @@ def distance_field(
     if window is not None:
         options.start, options.stop = start, stop = _ranges(window, grid)
         grid = Grid(grid.origin + grid.spacing * start, grid.spacing, np.subtract(stop, start))
+    if gpu := _gpu.call_for(sites=sites, out=out):
+        return _field_on_gpu(gpu, sites, native_grid, options, grid, dtype, out)
     if out is not None and not (
         isinstance(out, np.ndarray) and out.shape == grid.shape and out.flags.carray
     ):
         raise ValueError(f"out must be a writable, C-contiguous array of shape {grid.shape}")
-    kind = np.dtype(dtype) if out is None else out.dtype
-    if kind not in (np.float32, np.float64):
-        raise ValueError(
-            f"{'dtype' if out is None else 'out'} must be float32 or float64, not {kind}"
-        )
+    is_double = _is_double(np.dtype(dtype) if out is None else out.dtype, out)
     values, labels, slopes = _core.distance_field(
-        native(sites, "sites"), native_grid, options, kind == np.float64, out
+        native(sites, "sites"), native_grid, options, is_double, out
     )
     return Field(
         values.reshape(grid.shape) if out is None else out,

@@ -5,7 +5,7 @@ from typing import TypeAlias
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import as_array, as_rows, packed
+from ._arrays import as_array, as_rows, held, held_rows, packed
 
 
 class GeometrySet:
@@ -26,8 +26,8 @@ class Boxes(GeometrySet):
     """Axis-aligned boxes from their corners, (N, D) each. Bounds may be infinite."""
 
     def __init__(self, lo: ArrayLike, hi: ArrayLike) -> None:
-        self.lo = lo = as_rows(lo, "lo")
-        self.hi = hi = as_rows(hi, "hi")
+        self.lo = lo = held_rows(lo, "lo")
+        self.hi = hi = held_rows(hi, "hi")
         if lo.shape != hi.shape:
             raise ValueError(f"lo has shape {lo.shape}, but hi has shape {hi.shape}")
 
@@ -45,8 +45,8 @@ class Balls(GeometrySet):
     """Discs, spheres or balls of any dimension: (N, D) centres, and (N,) radii or one for all."""
 
     def __init__(self, centers: ArrayLike, radii: ArrayLike) -> None:
-        self.centers = centers = as_rows(centers, "centers")
-        self.radii = radii = as_array(radii, "radii")
+        self.centers = centers = held_rows(centers, "centers")
+        self.radii = radii = held(radii, "radii")
         if radii.shape not in ((), (len(centers),)):
             raise ValueError(
                 f"radii must be one number or have shape ({len(centers)},), not {radii.shape}"

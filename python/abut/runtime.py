@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from . import _core
+from . import _core, _gpu
 from ._arrays import as_count
 
 
@@ -14,11 +14,20 @@ class Info(NamedTuple):
     """Those that this CPU can run, best first."""
     threads: int
     backends: list[str]
+    cuda: str
+    """The word "on", or why it is off."""
 
 
 def info() -> Info:
     """The version, instruction set, threads and back ends in use."""
-    return Info(*_core.info())
+    version, in_use, instruction_sets, threads, backends = _core.info()
+    try:
+        _gpu.module()
+    except RuntimeError as why:
+        return Info(
+            version, in_use, instruction_sets, threads, backends, str(why).removeprefix("CUDA is ")
+        )
+    return Info(version, in_use, instruction_sets, threads, [*backends, "cuda"], "on")
 
 
 def set_threads(n: int | None) -> None:

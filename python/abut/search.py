@@ -3,25 +3,25 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import repeat, takewhile
-from typing import Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
-from . import _core
+from . import _core, _gpu
 from ._arrays import Floats, Indices, as_count, as_number
 from .cell import Cell, native_cell
 from .tree import Operand, native
 
-_Native = _core.View | _core.Solids | _core.Tree
 _METHODS = ("auto", "tree", "grid")
 
 
 def _arguments(
-    a: Operand, b: Operand | None, within: float
-) -> tuple[_Native, _Native | None, float]:
+    a: Operand, b: Operand | None, within: float, gpu: _gpu.Call | None = None
+) -> tuple[Any, Any, float]:
     if isinstance(b, int | float):
         raise ValueError(f"b must be a second set: for a distance, write within={b}")
-    return native(a, "a"), None if b is None else native(b, "b"), as_number(within, "within")
+    prepare = gpu.set_of if gpu else native
+    return prepare(a, "a"), None if b is None else prepare(b, "b"), as_number(within, "within")
 
 
 def pairs(
@@ -44,6 +44,10 @@ def pairs(
     """
     if method not in _METHODS:
         raise ValueError(f"method must be 'auto', 'tree' or 'grid', not {method!r}")
+    if gpu := _gpu.call_for(a=a, b=b):
+        return cast(
+            Indices, gpu.run("pairs", *_arguments(a, b, within, gpu), bool(sort), native_cell(cell))
+        )
     return _core.pairs(
         *_arguments(a, b, within), bool(sort), _METHODS.index(method), native_cell(cell)
     )
@@ -53,6 +57,8 @@ def count_pairs(
     a: Operand, b: Operand | None = None, *, within: float = 0.0, cell: Cell | None = None
 ) -> int:
     """The number of `pairs`, in memory that does not grow with it."""
+    if gpu := _gpu.call_for(a=a, b=b):
+        return int(gpu.run("count_pairs", *_arguments(a, b, within, gpu), native_cell(cell)))
     return _core.count_pairs(*_arguments(a, b, within), cell=native_cell(cell))
 
 
@@ -89,7 +95,7 @@ class Contacts:
         self.shifts = shifts if len(shifts) else np.broadcast_to(np.int32(0), self.normal.shape)
 
     def __len__(self) -> int:
-        return len(self.pairs)
+        return int(self.pairs.shape[0])
 
     def __repr__(self) -> str:
         return f"<abut.Contacts: {len(self):,} in {self.normal.shape[1]}D>"
@@ -109,6 +115,12 @@ class Contacts:
         return self._points[1]
 
 
+class _GpuContacts(Contacts):
+    def __init__(self, arrays: list[Any]) -> None:
+        self.pairs, self.distance, self.normal, self.shifts, point_a, point_b = arrays
+        self._points = point_a, point_b
+
+
 def contacts(
     a: Operand,
     b: Operand | None = None,
@@ -121,4 +133,8 @@ def contacts(
 
     In a cell it lists each image within reach.
     """
+    if gpu := _gpu.call_for(a=a, b=b):
+        return _GpuContacts(
+            gpu.run("contacts", *_arguments(a, b, within, gpu), bool(sort), native_cell(cell))
+        )
     return Contacts(_core.contacts(*_arguments(a, b, within), bool(sort), cell=native_cell(cell)))

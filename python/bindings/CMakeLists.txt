@@ -1,8 +1,3 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
-find_package(nanobind CONFIG REQUIRED)
-
 file(GLOB bindings CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_core NB_STATIC NB_SUPPRESS_WARNINGS NOSTRIP ${bindings})
 target_link_libraries(_core PRIVATE abut::abut)
@@ -10,3 +5,19 @@ target_link_libraries(_core PRIVATE abut::abut)
 target_link_options(_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 set_target_properties(_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS _core LIBRARY DESTINATION abut)
+
+# The GPU's verbs are a module of their own, so that `import abut` does not load CUDA.
+function(abut_add_cuda_module name library)
+  nanobind_add_module(${name} NB_STATIC NB_SUPPRESS_WARNINGS NOSTRIP
+                      ${PROJECT_SOURCE_DIR}/python/bindings/cuda/module.cpp)
+  target_link_libraries(${name} PRIVATE ${library})
+  target_compile_definitions(${name} PRIVATE ABUT_MODULE=${name})
+  target_link_options(${name} PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
+
+if(TARGET abut_cuda)
+  abut_add_cuda_module(_cuda abut::cuda)
+  install(TARGETS _cuda LIBRARY DESTINATION abut OPTIONAL)
+endif()
+set_property(SOURCE module.cpp PROPERTY COMPILE_DEFINITIONS ABUT_CUDA_OFF="${ABUT_CUDA_OFF}")

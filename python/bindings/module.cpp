@@ -35,6 +35,7 @@ NB_MODULE(_core, module) {
   bind_proximity(module);
   bind_world(module);
   bind_output(module);
+  module.attr("CUDA_OFF") = ABUT_CUDA_OFF;
   module.def("set_threads", abut::set_threads);
   module.def("set_instruction_set", abut::set_instruction_set);
   module.def("info", [] {

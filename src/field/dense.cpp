@@ -52,10 +52,7 @@ Field<T> compute(const std::span<T>* out, const Operand& operand, const Grid& gr
                  const FieldOptions& options) {
   const Samples samples(grid, options);
   const std::size_t count = samples.count();
-  if (out != nullptr && out->size() != count) {
-    throw std::invalid_argument("out has " + std::to_string(out->size()) + " numbers for " +
-                                std::to_string(count) + " samples");
-  }
+  if (out != nullptr) samples.check_out(out->size());
   const std::size_t values = out == nullptr ? count : 0;
   const std::size_t labels = options.nearest ? count : 0;
   const std::size_t slopes = options.gradient ? count * samples.dim : 0;

@@ -5,6 +5,7 @@
 
 #include "abut/proximity.h"
 #include "field/solid_sites.h"
+#include "geometry/check.h"
 #include "periodic/images.h"
 
 namespace abut {
@@ -30,19 +31,13 @@ double ceiling_of(const Operand& sites, const Cell& cell, const Bounds3& box) {
 
 PeriodicSites::PeriodicSites(const Operand& sites, const Cell& cell, const Samples& samples)
     : dim(sites.dim()) {
-  if (dim != samples.dim)
-    throw std::invalid_argument("sites and the grid must have the same dimension");
+  check_same_dim("sites", dim, "the grid", samples.dim);
   const Translations translations(cell, dim);
   Images images(sites, translations, "sites");
   radius = images.largest;
   if (images.size() == 0 || samples.count() == 0) return;
   const Bounds3 box = bounds_of(samples, samples.all);
-  Bounds3 fractions{translations.fractions(box.lo), translations.fractions(box.lo)};
-  for (int i = 1; i < 8; ++i) {
-    const Vec3 at = translations.fractions(box.corner(i));
-    fractions = {least(fractions.lo, at), most(fractions.hi, at)};
-  }
-  images.add_near(translations, fractions,
+  images.add_near(translations, translations.fractions_of(box),
                   std::clamp(ceiling_of(sites, cell, box), 0.0,
                              std::min(samples.band, translations.farthest())),
                   1, HUGE_VAL, false);

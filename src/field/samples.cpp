@@ -92,4 +92,10 @@ Samples::Samples(const Grid& grid, const FieldOptions& options)
   unit = std::ldexp(1.0, std::ilogb(std::ranges::max(spacing)));
 }
 
+void Samples::check_out(std::size_t size) const {
+  if (size == count()) return;
+  throw std::invalid_argument("out has " + std::to_string(size) + " numbers for " +
+                              std::to_string(count()) + " samples");
+}
+
 }  // namespace abut

@@ -34,6 +34,7 @@ struct Samples {
     return point;
   }
   std::size_t count() const { return stride[0] * static_cast<std::size_t>(all.size(0)); }
+  void check_out(std::size_t size) const;
   std::size_t offset(const Index3& index) const {
     return index[0] * stride[0] + index[1] * stride[1] + index[2];
   }

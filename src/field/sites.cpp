@@ -5,15 +5,13 @@
 
 #include "field/round_sites.h"
 #include "field/solid_sites.h"
+#include "geometry/check.h"
 #include "solid/solids.h"
 
 namespace abut {
 
 std::unique_ptr<Sites> make_sites(const Operand& sites, const Samples& samples, bool is_signed) {
-  if (sites.dim() != samples.dim) {
-    throw std::invalid_argument("sites has " + std::to_string(sites.dim()) +
-                                " dimensions, but the grid has " + std::to_string(samples.dim));
-  }
+  check_same_dim("sites", sites.dim(), "the grid", samples.dim);
   if (const auto& solids = sites.solids()) {
     return solids->triangles() && solids->size() != 0 ? make_mesh_sites(sites, samples, is_signed)
                                                       : make_solid_sites(sites, samples);

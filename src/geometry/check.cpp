@@ -102,12 +102,12 @@ bool rows_are_valid(const Geometry& geometry, std::size_t begin, std::size_t end
   return HWY_DYNAMIC_DISPATCH(valid_rows)(geometry, begin, end);
 }
 
-void refuse(const Geometry& geometry, std::string_view name) {
+void refuse(const Geometry& geometry, std::string_view name, std::size_t first_row) {
   std::size_t row = 0;
   const std::size_t last = geometry.size() - 1;
   while (row + kChunk <= last && rows_are_valid(geometry, row, row + kChunk)) row += kChunk;
   while (row < last && rows_are_valid(geometry, row, row + 1)) ++row;
-  throw std::invalid_argument(std::string(name) + ": row " + std::to_string(row) + " " +
+  throw std::invalid_argument(std::string(name) + ": row " + std::to_string(first_row + row) + " " +
                               fault_of(geometry, row));
 }
 
@@ -115,6 +115,17 @@ void check(const Geometry& geometry, std::string_view name) {
   parallel_chunks(geometry.size(), kChunk, [&](std::size_t begin, std::size_t end) {
     if (!rows_are_valid(geometry, begin, end)) refuse(geometry, name);
   });
+}
+
+void refuse_boxes_in_cell(std::string_view name) {
+  throw std::invalid_argument(std::string(name) + " must be points or balls to have a cell");
+}
+
+void check_same_dim(std::string_view name, int dim, std::string_view other_name, int other_dim) {
+  if (dim == other_dim) return;
+  throw std::invalid_argument(std::string(name) + " has " + std::to_string(dim) +
+                              " dimensions, but " + std::string(other_name) + " has " +
+                              std::to_string(other_dim));
 }
 
 void check_within(double within) {

@@ -1,8 +1,6 @@
 #include "periodic/images.h"
 
-#include <stdexcept>
-#include <string>
-
+#include "geometry/check.h"
 #include "parallel/interrupt.h"
 #include "parallel/memory.h"
 
@@ -12,8 +10,7 @@ Images::Images(const Operand& set, const Translations& translations, const char*
     : dim(set.dim()) {
   const OwnedGeometry elements = set.elements();
   const Geometry& view = elements.view;
-  if (view.kind() == Kind::kBoxes)
-    throw std::invalid_argument(std::string(name) + " must be points or balls to have a cell");
+  if (view.kind() == Kind::kBoxes) refuse_boxes_in_cell(name);
   check(view, name);
   const std::size_t count = view.size();
   smallest = largest = count != 0 ? view.radius(0) : 0;
@@ -55,25 +52,17 @@ void Images::append(const Translations& translations, std::int32_t row, const Sh
 void Images::add_near(const Translations& translations, const Bounds3& fractions, double reach,
                       double radius_factor, double most_steps, bool half) {
   if (translations.rank() == 0 || fractions.lo.x > fractions.hi.x) return;
-  const Vec3 cap{most_steps, most_steps, most_steps};
   const auto steps_of = [&](std::size_t row) __attribute__((always_inline)) {
-    const Vec3 at =
-        translations.fractions(padded(dim, [&](int k) { return centres[row * dim + k]; }));
-    const Vec3 margin =
-        translations.fractions_for_length() *
-            (scalar::Min(reach + radius_factor * radius_of_row(row), 1e200) * (1 + 1e-9) +
-             1e-14 * magnitude) +
-        Vec3{1e-9, 1e-9, 1e-9};
-    return Bounds3{most(fractions.lo - margin - at, -cap), least(fractions.hi + margin - at, cap)};
+    return translations.steps_near(
+        fractions, padded(dim, [&](int k) { return centres[row * dim + k]; }),
+        reach + radius_factor * radius_of_row(row), magnitude, most_steps);
   };
   double expected = 0;
   for (std::size_t row = 0; row < originals(); row += radii_vary ? 1 : originals()) {
-    const Vec3 widths = steps_of(row).half() * 2;
-    expected += (radii_vary ? 1.0 : static_cast<double>(originals())) * std::max(widths.x, 1.0) *
-                std::max(widths.y, 1.0) * std::max(widths.z, 1.0);
+    expected += (radii_vary ? 1.0 : static_cast<double>(originals())) *
+                Translations::count_of(steps_of(row));
   }
-  if (expected > kMaxElements)
-    throw OutOfMemory("the reach is so far beyond the cell that it has over 2,000,000,000 images");
+  check_image_count(expected);
   require_memory(static_cast<std::uint64_t>(expected) * 100, "the periodic images",
                  "a shorter reach");
   for (std::size_t row = 0; row < originals(); ++row) {

@@ -49,7 +49,7 @@ void periodic_contacts(Contacts& out, const Operand& a, const Operand* b,
       const auto [rows, shift] = options.sort ? sorted[i] : entry_of(out.pairs[i]);
       const Vec3 offset = periodic.offset(rows[0], rows[1], shift);
       const double apart = length(offset);
-      const Vec3 normal = apart > 0 ? offset * (1 / apart) : Vec3{1, 0, 0};
+      const Vec3 normal = direction_of(offset, apart);
       out.pairs[i] = rows;
       out.distance[i] = std::min(apart - (periodic.first().radius_of_row(rows[0]) +
                                           periodic.second().radius_of_row(rows[1])),

@@ -24,8 +24,8 @@ PeriodicSearch::PeriodicSearch(const Operand& a, const Operand* b, const Cell& c
   // In one set the larger ball of a pair brings the image, so a giant does not multiply the others.
   b_ ? b_->add_near(translations_, a_.spanned, within + a_.largest, 1, most_steps, false)
      : a_.add_near(translations_, a_.spanned, within, 2, most_steps, !a_.radii_vary);
-  has_rivals_ = rule == Rule::kDistinct &&
-                2.001 * (within + a_.largest + second().largest) >= translations_.shortest();
+  has_rivals_ =
+      rule == Rule::kDistinct && translations_.has_rivals(within + a_.largest + second().largest);
 
   double magnitude = a_.magnitude + second().magnitude;
   for (const double coordinate : second().centres)
@@ -58,7 +58,7 @@ bool PeriodicSearch::is_pair(std::int32_t image_a, std::int32_t image_b) const {
     if (a_.radii_vary && static_cast<std::size_t>(image_b) >= a_.originals()) {
       const bool brings_it = a_.radii[j] != a_.radii[i] ? a_.radii[j] > a_.radii[i]
                              : i != j                   ? j > i
-                                                        : shift > Shift{};
+                                                        : is_forward(shift);
       if (!brings_it) return false;
     }
     if (i > j) shift = Shift{} - shift;

@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "abut/geometry.h"
+
 namespace abut {
 namespace {
 
@@ -68,33 +70,20 @@ void Translations::reduce() {
   }
 }
 
-Shift Translations::shift_of(const Vec3& steps) const {
-  const Vec3 counts = counts_.back(steps);
-  if (!(dot(counts, counts) <= 1e18))
-    throw std::invalid_argument("a position is over 1e9 cells away");
-  return {static_cast<std::int32_t>(counts.x), static_cast<std::int32_t>(counts.y),
-          static_cast<std::int32_t>(counts.z)};
+Bounds3 Translations::fractions_of(const Bounds3& box) const {
+  Bounds3 range{fractions(box.lo), fractions(box.lo)};
+  for (int i = 1; i < 8; ++i) {
+    const Vec3 at = fractions(box.corner(i));
+    range = {least(range.lo, at), most(range.hi, at)};
+  }
+  return range;
 }
 
-Shift Translations::wrapping(const Vec3& point) const {
-  const Vec3 at = fractions(point);
-  if (const Vec3 off = absolute(at - Vec3{0.5, 0.5, 0.5});
-      off.x < 0.5 && off.y < 0.5 && off.z < 0.5)
-    return {};
-  return shift_of(padded(3, [&](int k) { return static_cast<double>(-whole_below(at[k])); }));
-}
+void refuse_far_position() { throw std::invalid_argument("a position is over 1e9 cells away"); }
 
-Shift Translations::shortening(const Vec3& offset) const {
-  const Vec3 at = fractions(offset);
-  double least = HUGE_VAL;
-  Shift best{};
-  for_each_step(Vec3{-1.5, -1.5, -1.5} - at, Vec3{1.5, 1.5, 1.5} - at, [&](const Vec3& steps) {
-    const Shift shift = shift_of(steps);
-    const Vec3 moved = offset + vector_of(shift);
-    if (dot(moved, moved) < least) best = shift;
-    least = scalar::Min(least, dot(moved, moved));
-  });
-  return best;
+void check_image_count(double count) {
+  if (count > kMaxElements)
+    throw OutOfMemory("the reach is so far beyond the cell that it has over 2,000,000,000 images");
 }
 
 }  // namespace abut

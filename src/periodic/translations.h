@@ -11,9 +11,18 @@ namespace abut {
 /// Counts of the cell's own vectors.
 using Shift = std::array<std::int32_t, 3>;
 
-inline Shift operator-(const Shift& a, const Shift& b) {
+ABUT_SCALAR Shift operator-(const Shift& a, const Shift& b) {
   return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
 }
+
+/// True of exactly one of two opposite shifts.
+ABUT_SCALAR bool is_forward(const Shift& a) {
+  return (a[0] != 0 ? a[0] : a[1] != 0 ? a[1] : a[2]) > 0;
+}
+
+[[noreturn]] void refuse_far_position();
+/// Throws `OutOfMemory` past the limit.
+void check_image_count(double count);
 
 class Translations {
  public:
@@ -28,23 +37,72 @@ class Translations {
     return (length(basis_.rows[0]) + length(basis_.rows[1]) + length(basis_.rows[2])) / 2;
   }
   /// A point's coordinates in the reduced basis, with 0 beyond the rank.
-  Vec3 fractions(const Vec3& point) const { return dual_ * point; }
+  ABUT_SCALAR Vec3 fractions(const Vec3& point) const { return dual_ * point; }
+  /// The range of those over a box.
+  Bounds3 fractions_of(const Bounds3& box) const;
   /// The most that those change over a unit of length.
   const Vec3& fractions_for_length() const { return steepness_; }
-  /// Of whole numbers of the reduced vectors.
-  Shift shift_of(const Vec3& steps) const;
+  /// Whether a `Shift` can hold that many of the reduced vectors.
+  ABUT_SCALAR bool can_shift(const Vec3& steps) const {
+    const Vec3 counts = counts_.back(steps);
+    return dot(counts, counts) <= 1e18;
+  }
+  /// Of whole numbers of the reduced vectors. A GPU cannot throw, so it must ask `can_shift`.
+  ABUT_SCALAR Shift shift_of(const Vec3& steps) const {
+#ifndef __CUDA_ARCH__
+    if (!can_shift(steps)) refuse_far_position();
+#endif
+    const Vec3 counts = counts_.back(steps);
+    return {static_cast<std::int32_t>(counts.x), static_cast<std::int32_t>(counts.y),
+            static_cast<std::int32_t>(counts.z)};
+  }
 
-  Vec3 vector_of(const Shift& shift) const {
+  ABUT_SCALAR Vec3 vector_of(const Shift& shift) const {
     return given_.back(Vec3{1.0 * shift[0], 1.0 * shift[1], 1.0 * shift[2]});
   }
   /// What takes a point into the reduced cell.
-  Shift wrapping(const Vec3& point) const;
+  ABUT_SCALAR Shift wrapping(const Vec3& point) const {
+    const Vec3 at = fractions(point);
+    if (const Vec3 off = absolute(at - Vec3{0.5, 0.5, 0.5});
+        off.x < 0.5 && off.y < 0.5 && off.z < 0.5)
+      return {};
+    return shift_of(padded(3, [&](int k) { return static_cast<double>(-whole_below(at[k])); }));
+  }
   /// What makes an offset shortest. Of equals it is always the same one.
-  Shift shortening(const Vec3& offset) const;
+  ABUT_SCALAR Shift shortening(const Vec3& offset) const {
+    const Vec3 at = fractions(offset);
+    double least = HUGE_VAL;
+    Shift best{};
+    for_each_step(Vec3{-1.5, -1.5, -1.5} - at, Vec3{1.5, 1.5, 1.5} - at, [&](const Vec3& steps) {
+      const Shift shift = shift_of(steps);
+      const Vec3 moved = offset + vector_of(shift);
+      if (dot(moved, moved) < least) best = shift;
+      least = scalar::Min(least, dot(moved, moved));
+    });
+    return best;
+  }
+  /// Whether two images of one element can both be within `reach` of a point.
+  bool has_rivals(double reach) const { return 2.001 * reach >= shortest(); }
+
+  /// The steps, up to `most_steps`, that may bring `point` within `reach` of a range of fractions.
+  /// `magnitude` is the size of the coordinates that it was computed from.
+  ABUT_SCALAR Bounds3 steps_near(const Bounds3& range, const Vec3& point, double reach,
+                                 double magnitude, double most_steps) const {
+    const Vec3 at = fractions(point);
+    const Vec3 cap{most_steps, most_steps, most_steps};
+    const Vec3 margin = steepness_ * (scalar::Min(reach, 1e200) * (1 + 1e-9) + 1e-14 * magnitude) +
+                        Vec3{1e-9, 1e-9, 1e-9};
+    return {most(range.lo - margin - at, -cap), least(range.hi + margin - at, cap)};
+  }
+  /// About how many steps lie in such bounds.
+  ABUT_SCALAR static double count_of(const Bounds3& steps) {
+    const Vec3 widths = most(steps.hi - steps.lo, {1, 1, 1});
+    return widths.x * widths.y * widths.z;
+  }
 
   /// Calls `visit(steps)` for the whole numbers from `lo` to `hi`.
   template <class Visit>
-  void for_each_step(const Vec3& lo, const Vec3& hi, const Visit& visit) const {
+  ABUT_SCALAR void for_each_step(const Vec3& lo, const Vec3& hi, const Visit& visit) const {
     const auto range = [&](int k) {
       return k < rank_ ? std::array{-whole_below(-lo[k]), whole_below(hi[k])}
                        : std::array<std::int64_t, 2>{};
@@ -59,7 +117,7 @@ class Translations {
   }
 
  private:
-  static std::int64_t whole_below(double value) {
+  ABUT_SCALAR static std::int64_t whole_below(double value) {
     const auto whole = static_cast<std::int64_t>(scalar::Max(scalar::Min(value, 1e15), -1e15));
     return whole - (value < static_cast<double>(whole) ? 1 : 0);
   }

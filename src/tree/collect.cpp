@@ -53,10 +53,7 @@ void swap_columns(Buffer<Pair>& pairs) {
 
 void check_search(const Operand& a, const Operand* b, double within) {
   check_within(within);
-  if (b != nullptr && a.dim() != b->dim()) {
-    throw std::invalid_argument("a has " + std::to_string(a.dim()) + " dimensions, but b has " +
-                                std::to_string(b->dim()));
-  }
+  if (b != nullptr) check_same_dim("a", a.dim(), "b", b->dim());
 }
 
 Search prepare(const Operand& a, const Operand* b, double within) {

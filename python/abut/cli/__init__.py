@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from .. import __version__
 from ..runtime import info
 from . import distance, field, pairs, simulate
 
@@ -21,13 +22,14 @@ def _show_info(_: argparse.Namespace) -> None:
     print(f"instruction set: {found.instruction_set} (of {', '.join(found.instruction_sets)})")
     print(f"threads: {found.threads}")
     print(f"back ends: {', '.join(found.backends)}")
+    print(f"CUDA: {found.cuda}")
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="abut", description="What touches what, and how far is the nearest thing."
     )
-    parser.add_argument("--version", action="version", version=f"abut {info().version}")
+    parser.add_argument("--version", action="version", version=f"abut {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     pairs.configure(commands.add_parser("pairs", help="find all touching pairs in a file"))
     field.configure(commands.add_parser("field", help="sample the distance to what is in a file"))
