@@ -46,6 +46,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT ABUT_SANITIZE)
 endif()
 
 include(cmake/Cuda.cmake)
+include(cmake/abutMpi.cmake)
 
 if(ABUT_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)

@@ -34,4 +34,4 @@ target_include_directories(abut_cuda PRIVATE src)
 target_link_libraries(abut_cuda PUBLIC abut PRIVATE CUDA::cudart_static)
 # The formulas must round as they do on the CPU.
 target_compile_options(abut_cuda PRIVATE --fmad=false -Xcompiler=-ffp-contract=off
-                       --expt-relaxed-constexpr --extended-lambda)
+                       --expt-relaxed-constexpr --extended-lambda -Xfatbin=-compress-all)

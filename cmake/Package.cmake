@@ -13,5 +13,6 @@ if(TARGET abut_cuda)
 endif()
 install(DIRECTORY include/ TYPE INCLUDE)
 install(EXPORT abutTargets NAMESPACE abut:: DESTINATION ${package_dir})
-install(FILES ${PROJECT_BINARY_DIR}/abutConfig.cmake ${PROJECT_BINARY_DIR}/abutConfigVersion.cmake
+install(FILES cmake/abutMpi.cmake
+              ${PROJECT_BINARY_DIR}/abutConfig.cmake ${PROJECT_BINARY_DIR}/abutConfigVersion.cmake
         DESTINATION ${package_dir})

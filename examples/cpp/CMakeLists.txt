@@ -6,3 +6,8 @@ if(NOT TARGET abut::abut)
 endif()
 add_executable(touching touching.cpp)
 target_link_libraries(touching PRIVATE abut::abut)
+
+if(TARGET abut::mpi)
+  add_executable(ranks ranks.cpp)
+  target_link_libraries(ranks PRIVATE abut::mpi)
+endif()

@@ -1,6 +1,6 @@
 """What touches what, and how far is the nearest thing: fast, and exact in float64."""
 
-from . import _core
+from . import _core, dask, mpi
 from .cell import Cell
 from .field import Field, SparseField, distance_field, sparse_distance_field
 from .geometry import Balls, Boxes
@@ -45,11 +45,13 @@ __all__ = [
     "contacts",
     "count_pairs",
     "cull",
+    "dask",
     "distance",
     "distance_field",
     "frames",
     "info",
     "iter_pairs",
+    "mpi",
     "nearest",
     "neighbor_list",
     "pairs",

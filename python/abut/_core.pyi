@@ -153,6 +153,17 @@ def iter_pairs(
 def contacts(
     a: _Operand, b: _Operand | None, within: float, sort: bool, *, cell: Cell | None
 ) -> Contacts: ...
+def pairs_of_ranks(
+    transport: object,
+    rank: int,
+    size: int,
+    largest_message: int,
+    share: View,
+    ids: Ids,
+    within: float,
+    cell: Cell | None,
+    /,
+) -> tuple[Ids, tuple[int, int, int]]: ...
 def paint(image: NDArray[Any], shapes: Floats, shades: int, /) -> None: ...
 def format_rows(rows: Floats, prefix: str, digits: int, per_line: int, /) -> bytes: ...
 def set_threads(count: int, /) -> None: ...

@@ -86,6 +86,7 @@ void bind_pairs(nb::module_& module);
 void bind_hash_grid(nb::module_& module);
 void bind_field(nb::module_& module);
 void bind_proximity(nb::module_& module);
+void bind_ranks(nb::module_& module);
 void bind_output(nb::module_& module);
 void bind_world(nb::module_& module);
 

@@ -34,6 +34,7 @@ NB_MODULE(_core, module) {
   bind_field(module);
   bind_proximity(module);
   bind_world(module);
+  bind_ranks(module);
   bind_output(module);
   module.attr("CUDA_OFF") = ABUT_CUDA_OFF;
   module.def("set_threads", abut::set_threads);

@@ -1,5 +1,3 @@
-#include <thrust/transform_reduce.h>
-
 #include "cuda/sites.h"
 
 namespace abut::cuda {
@@ -7,32 +5,19 @@ namespace {
 
 constexpr std::size_t kProbes = 12;
 
-// The field at one of a few points. Only the wrapped sites are tried, which can only raise it.
-struct Probe {
-  Sites wrapped;
-  Translations cell;
-  Vec3 first, step;
-
-  ABUT_SCALAR double operator()(std::size_t i) const {
-    const std::size_t at[3]{i % kProbes, i / kProbes % kProbes, i / kProbes / kProbes};
-    const Vec3 point =
-        padded(3, [&](int k) { return first[k] + step[k] * static_cast<double>(at[k]); });
-    return wrapped.nearest(point + cell.vector_of(cell.wrapping(point)), kInfinity).value;
-  }
-};
-
-struct Larger {
-  ABUT_SCALAR double operator()(double a, double b) const { return scalar::Max(a, b); }
-};
-
-// A bound on the field, which changes no faster than a point moves.
+// A bound on the field from its values at a few points: it changes no faster than a point moves.
+// Only the wrapped sites are tried, which can only raise it.
 double ceiling_of(const Sites& wrapped, const Translations& cell, const Bounds3& region,
                   Stream stream) {
   const Vec3 step = (region.hi - region.lo) * (1.0 / kProbes);
-  return length(step) / 2 +
-         thrust::transform_reduce(on({stream}), Counter(0), Counter(kProbes * kProbes * kProbes),
-                                  Probe{wrapped, cell, region.lo + step * 0.5, step}, -kInfinity,
-                                  Larger{});
+  const Array<double> probes(kProbes * kProbes * kProbes, stream);
+  for_each(probes.size(), stream, [=, values = probes.data()] ABUT_DEVICE(std::size_t i) {
+    const std::size_t at[3]{i % kProbes, i / kProbes % kProbes, i / kProbes / kProbes};
+    const Vec3 point = padded(
+        3, [&](int k) { return region.lo[k] + step[k] * (static_cast<double>(at[k]) + 0.5); });
+    values[i] = wrapped.nearest(point + cell.vector_of(cell.wrapping(point)), kInfinity).value;
+  });
+  return std::ranges::max(probes.to_host()) + length(step) / 2;
 }
 
 // Each row's wrapped image, and then those that come within `reach` of a range of fractions.

@@ -16,6 +16,7 @@ from ..io import Frame
 from ..io.volumes import write_cube, write_vti
 from . import files
 from .progress import progress
+from .store import write_store
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,8 +35,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        type=files.output_file(".npy", ".vti", ".cube"),
-        help="a .npy, .vti or .cube file",
+        type=files.output_file(".npy", ".vti", ".cube", ".zarr"),
+        help="a .npy, .vti or .cube file, or a .zarr store",
+    )
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="a Dask cluster's, for a .zarr store"
     )
     parser.add_argument("--plot", type=files.picture_file, metavar="PICTURE", help="draw slices")
     files.add_reading_options(parser)
@@ -75,11 +79,17 @@ def run(arguments: argparse.Namespace) -> None:
     output: Path | None = arguments.output
     if output is None and arguments.plot is None:
         raise ValueError("say where the field goes, as in -o field.npy or --plot field.png")
+    is_store = output is not None and output.suffix.lower() == ".zarr"
+    if arguments.scheduler is not None and not is_store:
+        raise ValueError("--scheduler needs -o field.zarr")
     files.protect_inputs([arguments.file], [output, arguments.plot])
     frame = files.load(arguments.file, arguments)
     grid = _grid_for(frame, arguments)
     size = 4 * math.prod(grid.shape)
-    if output is not None and size > shutil.disk_usage(output.parent).free:
+    # A store is compressed, and may be partly there. If the disk fills, it can be completed later.
+    if output is not None and size > shutil.disk_usage(output.parent).free * (
+        100 if is_store else 1
+    ):
         raise ValueError(
             f"the field would take {size / 1e9:,.0f} GB, more than is free: use a smaller --shape"
         )
@@ -93,7 +103,10 @@ def run(arguments: argparse.Namespace) -> None:
                 frame.geometry, grid, band=arguments.band, cell=frame.cell, out=out, progress=show
             ).distance
 
-    if output is not None and output.suffix.lower() == ".npy":  # it may be larger than memory
+    if output is not None and is_store:
+        with progress("Sampling") as show:
+            values = write_store(output, frame, grid, arguments.band, arguments.scheduler, show)
+    elif output is not None and output.suffix.lower() == ".npy":  # it may be larger than memory
         with replacing(output) as draft:
             values = compute(np.lib.format.open_memmap(draft, "w+", np.float32, grid.shape))
     else:

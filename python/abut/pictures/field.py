@@ -14,7 +14,7 @@ def draw_field(values: Reals, grid: Grid, name: str) -> Figure:
     axes_of = grid.axes()
     if values.ndim == 1:
         figure = Figure(layout="constrained")
-        figure.add_subplot(xlabel="x", ylabel="distance").plot(axes_of[0], values)
+        figure.add_subplot(xlabel="x", ylabel="distance").plot(axes_of[0], values[:])
         return figure
 
     planes = list(combinations(range(values.ndim), 2))
