@@ -47,13 +47,17 @@ def _on_rank(family: str, count: int, deal: str, seed: int, turns: int) -> None:
     order = np.argsort(np.argsort(x[:, 2])) if deal == "slabs" else np.arange(count)
     ids = np.flatnonzero(order * comm.size // count == comm.rank)
     share, whole = abut.Balls(x[ids], r[ids]), abut.Balls(x, r)
-    seconds: list[list[float]] = [[], []]
+    seconds: list[list[float]] = [[], [], []]
     for _ in range(turns):
         comm.Barrier()
         start = time.perf_counter()
         found, traffic = abut.mpi._search(comm, share, ids, 0.0, None)
         comm.Barrier()
         seconds[0].append(time.perf_counter() - start)
+        start = time.perf_counter()
+        abut.pairs(share)
+        comm.Barrier()
+        seconds[2].append(time.perf_counter() - start)
         if comm.rank == 0:
             alone, expected = timed(lambda: abut.pairs(whole))()
             seconds[1].append(alone)
@@ -74,8 +78,10 @@ def _run(ranks: int, *arguments: Any) -> Any:
 
 def speed(seed: int) -> Iterator[Row]:
     for deal, target in ("slabs", 1.6), ("random", 1):
-        times, _ = _run(2, "uniform", 4_000_000, deal, seed, 9)
-        yield faster(f"4M uniform balls on 2 ranks, {deal}", "one thread", times, target)
+        (ours, alone, apart), _ = _run(2, "uniform", 4_000_000, deal, seed, 15)
+        yield faster(f"4M uniform balls on 2 ranks, {deal}", "one thread", (ours, alone), target)
+        if deal == "slabs":
+            yield faster("The slabs with no exchange and no ids", "one thread", (apart, alone))
 
 
 def balance(seed: int) -> Iterator[Row]:
@@ -115,12 +121,18 @@ def chunks(seed: int) -> Iterator[Row]:
     corners = abut.dask.distance_field(points, grid, chunks=128).map_blocks(
         lambda block: block[:1, :1, :1].copy(), chunks=(1, 1, 1)
     )
+    out = np.ones(grid.shape, np.float32)  # so that the plain field pays for no fresh pages
     times = race(
         timed(lambda: corners.compute(scheduler="synchronous")),
-        timed(lambda: abut.distance_field(points, grid).distance[::128, ::128, ::128].copy()),
+        timed(
+            lambda out=out: abut.distance_field(points, grid, out=out)
+            .distance[::128, ::128, ::128]
+            .copy()
+        ),
         lambda a, b: np.allclose(a, b, atol=1e-4),
     )
     yield slower("1024³ field of 100,000 points, in chunks", "the plain field", times, 1.3)
+    del out
     with tempfile.TemporaryDirectory() as folder:
         np.save(f"{folder}/points.npy", points)
         words = ["field", f"{folder}/points.npy", "--shape", "1024", "-o", f"{folder}/field.zarr"]

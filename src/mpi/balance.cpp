@@ -36,13 +36,17 @@ __attribute__((always_inline)) inline Place place_of(const Space& space, const S
 // The curve halves the samples' bounds again and again, but only where a border between ranks lies.
 class Curve {
  public:
-  Curve(std::span<Sample> samples, double total, int ranks) : each_(total / ranks), ranks_(ranks) {
+  Curve(std::span<Sample> samples, double total, int ranks)
+      : cells(ranks), each_(total / ranks), ranks_(ranks) {
     cuts_.resize(1);
-    std::vector<Stretch> open{{0, samples, 0}};
+    std::vector<Stretch> open{
+        {0, samples, 0, {Vec3{-1, -1, -1} * kInfinity, Vec3{1, 1, 1} * kInfinity}}};
     while (!open.empty()) {
       const Stretch stretch = open.back();
       open.pop_back();
       divide(stretch, open);
+      if (const Cut& cut = cuts_[stretch.cut]; cut.axis < 0)
+        cells[cut.next].push_back(stretch.cell);
     }
   }
 
@@ -51,6 +55,8 @@ class Curve {
     while (cut->axis >= 0) cut = &cuts_[cut->next + (place[cut->axis] > cut->at ? 1 : 0)];
     return cut->next;
   }
+
+  std::vector<std::vector<Bounds3>> cells;
 
  private:
   struct Cut {
@@ -62,6 +68,7 @@ class Curve {
     std::size_t cut;
     std::span<Sample> samples;
     double before;  // the weight on the curve
+    Bounds3 cell;
   };
 
   static double weight_of(std::span<const Sample> samples) {
@@ -91,9 +98,13 @@ class Curve {
     const auto upper = std::ranges::partition(
         stretch.samples, [&](const Sample& one) { return one.place[cut.axis] <= cut.at; });
     const std::span lower = stretch.samples.first(stretch.samples.size() - upper.size());
-    open.push_back({static_cast<std::size_t>(cut.next), lower, stretch.before});
-    open.push_back(
-        {static_cast<std::size_t>(cut.next) + 1, upper, stretch.before + weight_of(lower)});
+    const auto at_cut = [&](const Vec3& corner) {
+      return padded(3, [&](int k) { return k == cut.axis ? cut.at : corner[k]; });
+    };
+    const auto [lo, hi] = stretch.cell;
+    const std::size_t next = cut.next;
+    open.push_back({next, lower, stretch.before, {lo, at_cut(hi)}});
+    open.push_back({next + 1, upper, stretch.before + weight_of(lower), {at_cut(lo), hi}});
   }
 
   std::vector<Cut> cuts_;
@@ -118,7 +129,7 @@ double mixed_part(std::span<const Sample> own, const std::vector<Extent>& all, i
 
 }  // namespace
 
-std::optional<Parcels> balance(Team& team, const Space& space, const Share& share,
+std::optional<Balance> balance(Team& team, const Space& space, const Share& share,
                                std::span<const std::uint64_t> counts) {
   const auto total = static_cast<double>(std::reduce(counts.begin(), counts.end()));
   if (team.size == 1 || total == 0) return std::nullopt;
@@ -143,9 +154,11 @@ std::optional<Parcels> balance(Team& team, const Space& space, const Share& shar
     return std::nullopt;
 
   std::vector<Sample> samples = team.join(own);
-  Parcels parcels{{}, Starts(team.size + 1)};
+  Balance result{{{}, Starts(team.size + 1)}, {}};
+  Parcels& parcels = result.moves;
   team.together([&] {
     const Curve curve(samples, total, team.size);
+    result.cells = curve.cells;
     Buffer<std::int32_t> ranks(count);
     for (std::size_t row = 0; row < count; ++row)
       ++parcels.starts[ranks[row] = curve.rank_of(place_of(space, share, row))];
@@ -155,7 +168,7 @@ std::optional<Parcels> balance(Team& team, const Space& space, const Share& shar
     for (std::size_t row = 0; row < count; ++row)
       parcels.rows[next[ranks[row]]++] = static_cast<std::int32_t>(row);
   });
-  return parcels;
+  return result;
 }
 
 }  // namespace abut::mpi

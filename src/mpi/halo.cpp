@@ -36,9 +36,48 @@ std::vector<Part> parts_of(const Bvh& bvh, const std::vector<Extent>& blocks) {
   return parts;
 }
 
+template <class T>
+Interval range_of(const T* values, const Node& node) {
+  T lo = values[node.begin];
+  T hi = lo;
+  for (std::int32_t at = node.begin; at < node.end; ++at) {
+    lo = scalar::Min(values[at], lo);
+    hi = scalar::Max(values[at], hi);
+  }
+  return {lo, hi};
+}
+
+// Of points or balls, a column at a time.
+Extent round_extent(const Bvh& bvh, const Node& node) {
+  std::array<Interval, 3> sides{};
+  for (int k = 0; k < std::min(bvh.dim, 3); ++k)
+    sides[k] = bvh.is_double ? range_of(bvh.doubles[k], node) : range_of(bvh.floats[k], node);
+  const Interval radii = bvh.kind == Kind::kBalls ? range_of(bvh.radii[0], node) : Interval{};
+  return {{padded(3, [&](int k) { return sides[k].lo; }),
+           padded(3, [&](int k) { return sides[k].hi; })},
+          padded(bvh.dim, [&](int) { return radii.hi; }),
+          radii.lo,
+          0};
+}
+
+// The bounds of parts overlap those of other ranks. Cut to the rank's cells, they do not.
+void cut_to(std::span<const Bounds3> cells, std::vector<Extent>& parts) {
+  std::vector<Extent> pieces;
+  for (const Extent& part : parts) {
+    for (const Bounds3& cell : cells) {
+      Extent piece = part;
+      piece.centres = {most(part.centres.lo, cell.lo), least(part.centres.hi, cell.hi)};
+      if (same(least(piece.centres.lo, piece.centres.hi), piece.centres.lo))
+        pieces.push_back(piece);
+    }
+  }
+  parts = std::move(pieces);
+}
+
 }  // namespace
 
-Parcels halo_of(Team& team, const Space& space, const Geometry& geometry, const Bvh& bvh) {
+Parcels halo_of(Team& team, const Space& space, const Geometry& geometry, const Bvh& bvh,
+                std::span<const std::vector<Bounds3>> cells) {
   // Without a cell the tree has the elements as they are, and in the order of their use here.
   const auto for_each_in = [&](std::size_t block, const auto& body) {
     const Node& node = bvh.nodes[bvh.blocks[block].node];
@@ -54,9 +93,12 @@ Parcels halo_of(Team& team, const Space& space, const Geometry& geometry, const 
   team.together([&] {
     blocks.resize(bvh.size() != 0 ? bvh.blocks.size() - 1 : 0);
     for (std::size_t block = 0; block < blocks.size(); ++block) {
-      Extent all;
-      for_each_in(block, [&](std::int32_t /*row*/, const Extent& one) { all.add(one); });
-      blocks[block] = all;
+      if (space.cell || bvh.kind == Kind::kBoxes) {
+        for_each_in(block,
+                    [&](std::int32_t /*row*/, const Extent& one) { blocks[block].add(one); });
+      } else {
+        blocks[block] = round_extent(bvh, bvh.nodes[bvh.blocks[block].node]);
+      }
     }
     parts = parts_of(bvh, blocks);
     std::ranges::transform(parts, region.begin(), &Part::extent);
@@ -84,6 +126,7 @@ Parcels halo_of(Team& team, const Space& space, const Geometry& geometry, const 
       for (const Part& part : parts) {
         if (!narrow(part.extent, std::span(regions).subspan(other * kParts, kParts), near_part))
           continue;
+        if (!cells.empty()) cut_to(cells[other], near_part);
         for (std::int32_t block = part.first_block; block < part.end_block; ++block) {
           if (!narrow(blocks[block], near_part, near_block)) continue;
           for_each_in(block, [&](std::int32_t row, const Extent& own) {

@@ -14,7 +14,8 @@ inline bool travels(double width, int rank, double other_width, int other_rank) 
   return width != other_width ? width > other_width : rank > other_rank;
 }
 
-/// `bvh` groups the rows by where `space` has them.
-Parcels halo_of(Team& team, const Space& space, const Geometry& geometry, const Bvh& bvh);
+/// `bvh` groups the rows by where `space` has them. `cells` are those of `Balance`, or empty.
+Parcels halo_of(Team& team, const Space& space, const Geometry& geometry, const Bvh& bvh,
+                std::span<const std::vector<Bounds3>> cells);
 
 }  // namespace abut::mpi

@@ -1,12 +1,14 @@
+#include <numeric>
 #include <stdexcept>
 #include <string>
 
 #include "abut/pairs.h"
 #include "geometry/check.h"
 #include "mpi/balance.h"
+#include "mpi/deliver.h"
 #include "mpi/halo.h"
-#include "parallel/memory.h"
 #include "periodic/images.h"
+#include "tree/collect.h"
 
 namespace abut::mpi {
 namespace {
@@ -43,11 +45,6 @@ Call call_of(const Geometry& share, std::span<const std::int64_t> ids, const Opt
   return call;
 }
 
-[[noreturn]] void refuse_id(std::int64_t id) {
-  throw std::invalid_argument("two elements have the id " + std::to_string(id) +
-                              ": ids must differ across all ranks");
-}
-
 // All ranks see the same calls, so all throw or none does.
 Layout common_layout(const std::vector<Call>& calls) {
   const Call& model = *std::ranges::max_element(calls, {}, &Call::count);
@@ -70,67 +67,24 @@ Layout common_layout(const std::vector<Call>& calls) {
   return layout;
 }
 
-struct Found {
-  Buffer<Pair> own, with_halo;
-};
-
-// Sends each pair to the rank that brought its first element.
-Buffer<IdPair> deliver(Team& team, const Share& own, const Share& halo, const Found& found) {
-  const auto for_each_pair = [&](std::span<const Pair> pairs, const Share& second,
-                                 const auto& body) {
-    for (const auto& [i, j] : pairs) {
-      const std::int64_t a = own.ids[i];
-      const std::int64_t b = second.ids[j];
-      if (a == b) refuse_id(a);
-      const int home_a = own.homes.empty() ? team.rank : own.homes[i];
-      const int home_b = second.homes.empty() ? team.rank : second.homes[j];
-      body(a < b ? home_a : home_b, IdPair{std::min(a, b), std::max(a, b)});
-    }
-  };
-  Starts outgoing(team.size + 1);
-  team.together([&] {
-    const auto count = [&](int home, const IdPair& /*pair*/) { ++outgoing[home]; };
-    if (own.homes.empty()) {
-      outgoing[team.rank] = found.own.size();
-    } else {
-      for_each_pair(found.own, own, count);
-    }
-    for_each_pair(found.with_halo, halo, count);
-    accumulate(outgoing);
-  });
-  const Starts incoming = team.announce(outgoing);
-  Buffer<IdPair> packed;
-  Buffer<IdPair> result;
-  team.together([&] {
-    const std::size_t staying = outgoing[team.rank + 1] - outgoing[team.rank];
-    require_memory((outgoing.back() - staying + incoming.back()) * sizeof(IdPair), "the pairs",
-                   "more ranks");
-    packed.resize(outgoing.back());
-    result.resize(incoming.back());
-    std::vector<IdPair*> next(team.size);
-    for (int other = 0; other < team.size; ++other)
-      next[other] =
-          other == team.rank ? result.data() + incoming[other] : packed.data() + outgoing[other];
-    const auto write = [&](int home, const IdPair& pair) { *next[home]++ = pair; };
-    for_each_pair(found.own, own, write);
-    for_each_pair(found.with_halo, halo, write);
-  });
-  team.exchange(packed.data(), outgoing, result.data(), incoming, sizeof(IdPair));
-  return result;
-}
-
 // Keeps the pairs whose halo element had to travel: the others are found where it came from.
-void keep_own(Buffer<Pair>& pairs, const Space& space, const Share& own, const Share& halo,
+template <class Own>
+void keep_own(Buffer<Pair>& pairs, const Space& space, const Own& own, const Share& halo,
               int rank) {
-  const auto width = [&](const Share& share, std::size_t row) {
-    return space.extent_of(Element{share.geometry, row}).width();
-  };
   const auto is_theirs = [&](const Pair& pair) {
-    const auto sender = std::ranges::upper_bound(halo.senders, static_cast<std::size_t>(pair[1])) -
-                        halo.senders.begin() - 1;
-    return !travels(width(halo, pair[1]), static_cast<int>(sender), width(own, pair[0]), rank);
+    const std::size_t row = pair[1];
+    const auto sender = std::ranges::upper_bound(halo.senders, row) - halo.senders.begin() - 1;
+    return !travels(space.extent_of(Element{halo.geometry, row}).width(), static_cast<int>(sender),
+                    space.extent_of(own(pair[0])).width(), rank);
   };
   pairs.resize(std::remove_if(pairs.begin(), pairs.end(), is_theirs) - pairs.begin());
+}
+
+template <class T>
+Buffer<T> reordered(std::span<const T> items, const Buffer<std::int32_t>& order) {
+  Buffer<T> sorted(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) sorted[i] = items[order[i]];
+  return sorted;
 }
 
 }  // namespace
@@ -148,27 +102,46 @@ Buffer<IdPair> pairs(Transport& transport, const Geometry& share, std::span<cons
   if (options.cell != nullptr) space.cell.emplace(*options.cell, layout.dim);
 
   Share own{share, ids};
-  if (const std::optional<Parcels> moves = balance(team, space, own, counts))
-    own = ship(team, layout, own, *moves);
+  std::vector<std::vector<Bounds3>> cells;
+  if (std::optional<Balance> plan = balance(team, space, own, counts)) {
+    own = ship(team, layout, own, plan->moves);
+    cells = std::move(plan->cells);
+  }
 
-  std::optional<Tree> tree;
+  auto tree = std::make_shared<Bvh>();
   team.together([&] {
-    if (!space.cell) return static_cast<void>(tree.emplace(own.geometry));
+    if (!space.cell) return build(*tree, own.geometry, kLeafSize, "a");
     const Images wrapped(own.geometry, *space.cell, "a");
-    tree.emplace(wrapped.view(0, wrapped.size()));
+    build(*tree, wrapped.view(0, wrapped.size()), kLeafSize, "a");
   });
-  const Share halo =
-      ship(team, layout, own, halo_of(team, space, own.geometry, *Operand(*tree).bvh("a")));
+  const Share halo = ship(team, layout, own, halo_of(team, space, own.geometry, *tree, cells));
+
   Found found;
+  Names names{own.ids, own.homes};
+  Buffer<std::int64_t> sorted_ids;
+  Buffer<std::int32_t> sorted_homes;
   team.together([&] {
-    const Operand searched = space.cell ? Operand(own.geometry) : *tree;
-    const PairOptions rules{.within = options.within, .cell = options.cell};
-    abut::pairs(found.own, searched, rules);
-    if (halo.geometry.size() != 0) abut::pairs(found.with_halo, searched, halo.geometry, rules);
-    keep_own(found.with_halo, space, own, halo, team.rank);
+    if (space.cell) {
+      const PairOptions rules{.within = options.within, .cell = options.cell};
+      abut::pairs(found.own, own.geometry, rules);
+      if (!halo.ids.empty()) abut::pairs(found.with_halo, own.geometry, halo.geometry, rules);
+      return keep_own(
+          found.with_halo, space, [&](std::size_t row) { return Element{own.geometry, row}; }, halo,
+          team.rank);
+    }
+    // Pairs of places in the tree, rather than of rows, find their ids in the cache.
+    names = {sorted_ids = reordered(own.ids, tree->order),
+             sorted_homes = reordered(own.homes, tree->order)};
+    std::iota(tree->order.begin(), tree->order.end(), 0);
+    collect(found.own, {tree, nullptr, options.within}, false);
+    if (!halo.ids.empty())
+      collect(found.with_halo, {tree, Operand(halo.geometry).bvh("a"), options.within}, false);
+    keep_own(
+        found.with_halo, space, [&](std::size_t at) { return SortedElement{*tree, at}; }, halo,
+        team.rank);
   });
   tree.reset();
-  Buffer<IdPair> result = deliver(team, own, halo, found);
+  Buffer<IdPair> result = deliver(team, names, {halo.ids, halo.homes}, found);
   if (options.traffic != nullptr)
     *options.traffic = {own.ids.size(), halo.ids.size(), team.bytes_sent};
   return result;
