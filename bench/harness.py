@@ -67,7 +67,11 @@ def timed(work: Callable[[], Any]) -> Timed:
 
 
 def race(
-    ours: Timed, theirs: Timed, agree: Callable[[Any, Any], bool] | None, turns: int = 5
+    ours: Timed,
+    theirs: Timed,
+    agree: Callable[[Any, Any], bool] | None,
+    turns: int = 5,
+    patience: float = 2,
 ) -> tuple[float, float]:
     """The median seconds of each. They take turns, so both meet the same state of the machine."""
     first, answers = zip(ours(), theirs(), strict=True)
@@ -75,7 +79,7 @@ def race(
         raise AssertionError("the answers differ")
     del answers
     seconds: tuple[list[float], list[float]] = [], []
-    for _ in range(turns if max(first) < 2 else 0):
+    for _ in range(turns if max(first) < patience else 0):
         for side, taken in zip((ours, theirs), seconds, strict=True):
             end = time.perf_counter() + 0.08
             taken.append(side()[0])

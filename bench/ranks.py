@@ -104,7 +104,7 @@ def traffic(seed: int) -> Iterator[Row]:
         each, inner = count / ranks, 1 - ranks ** (-1 / 3)
         terms.append([each * (1 - 1 / ranks), each ** (2 / 3) * inner, ranks - 1])
         halos.append(halo)
-        sent.append(nbytes)
+        sent.append(nbytes - 40 * max(256 * ranks, 16384) * (1 - 1 / ranks))  # less the samples
     table = np.array(terms)
     ratios = np.array(halos) / table[:, 1]
     yield Row(f"h, from {ratios.min():.2f} to {ratios.max():.2f}", "", ratios.mean(), unit="")
@@ -130,6 +130,7 @@ def chunks(seed: int) -> Iterator[Row]:
             .copy()
         ),
         lambda a, b: np.allclose(a, b, atol=1e-4),
+        patience=60,
     )
     yield slower("1024³ field of 100,000 points, in chunks", "the plain field", times, 1.3)
     del out

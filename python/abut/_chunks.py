@@ -1,4 +1,4 @@
-"""A field in chunks, as a Dask graph that halves the grid and culls the sites for each half."""
+"""A field in chunks, as a Dask graph that halves the grid and culls the sites for each part."""
 
 import copy
 from collections.abc import Callable, Collection
@@ -54,7 +54,9 @@ def survivors(sites: Any, grid: Grid, window: Window, band: float | None) -> Any
     region = Boxes([lo], [hi])
     bounds = sites.boxes() if isinstance(sites, Bodies) else sites
     near = _take(sites, pairs(bounds, region, within=reach, sort=True)[:, 0])
-    return _take(near, cull(near, region)) if len(near) else near
+    # Where sites are dense, that bound leaves less than the bisectors would.
+    is_far = len(near) > 1 and reach > (hi - lo).max()
+    return _take(near, cull(near, region)) if is_far else near
 
 
 def _sample(
@@ -114,11 +116,9 @@ class Chunks:
                 if culls
                 else parent
             )
-            axis = max(range(len(ranges)), key=lambda k: len(ranges[k]))
-            middle = len(ranges[axis]) // 2
-            if middle:
-                halves = ranges[axis][:middle], ranges[axis][middle:]
-                used = [divide(key, (*ranges[:axis], half, *ranges[axis + 1 :])) for half in halves]
+            if any(len(part) > 1 for part in ranges):
+                halves = [filter(None, (r[: len(r) // 2], r[len(r) // 2 :])) for r in ranges]
+                used = [divide(key, parts) for parts in product(*halves)]
             else:
                 index = tuple(part.start for part in ranges)
                 used = [index in wanted]
