@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(abut VERSION 0.1.0 LANGUAGES CXX)
 
 option(ABUT_PYTHON "Build the Python extension" OFF)
@@ -10,7 +10,13 @@ option(ABUT_SANITIZE "Build with the address and undefined-behaviour sanitizers"
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
+   OR CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
+  message(FATAL_ERROR "abut needs GCC 16 or Clang 22, not ${CMAKE_CXX_COMPILER_ID} "
+                      "${CMAKE_CXX_COMPILER_VERSION}: name a newer compiler in CXX")
+endif()
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -34,6 +40,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT ABUT_PYTHON AND NOT (hwy_FOUND AND TBB_FOUND))
 endif()
 add_library(abut ${library_type} ${sources})
 add_library(abut::abut ALIAS abut)
+# The public headers ask no more than nvcc can give.
 target_compile_features(abut PUBLIC cxx_std_20)
 target_compile_definitions(abut PRIVATE ABUT_VERSION="${PROJECT_VERSION}")
 target_include_directories(abut PRIVATE src PUBLIC

@@ -6,7 +6,7 @@ import abut
 
 from .harness import HEADER
 
-SUITES = ("pairs", "world", "hash_grid", "field", "convex", "periodic", "ranks")
+SUITES = ("pairs", "world", "hash_grid", "field", "convex", "periodic", "ranks", "wide")
 
 
 def main() -> None:

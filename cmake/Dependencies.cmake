@@ -19,7 +19,7 @@ endfunction()
 
 find_package(hwy 1.0.3 CONFIG QUIET)
 if(NOT hwy_FOUND)
-  abut_fetch(highway https://github.com/google/highway.git 1.2.0 BUILD_TESTING
+  abut_fetch(highway https://github.com/google/highway.git 1.4.0 BUILD_TESTING
              HWY_ENABLE_CONTRIB HWY_ENABLE_EXAMPLES HWY_ENABLE_TESTS)
   if(NOT TARGET hwy::hwy)
     add_library(hwy::hwy ALIAS hwy)
@@ -28,6 +28,6 @@ endif()
 
 find_package(TBB CONFIG QUIET COMPONENTS tbb)
 if(NOT TBB_FOUND)
-  abut_fetch(tbb https://github.com/uxlfoundation/oneTBB.git v2022.1.0
+  abut_fetch(tbb https://github.com/uxlfoundation/oneTBB.git v2023.1.0
              TBB_TEST TBB_STRICT TBB_ENABLE_IPO TBBMALLOC_BUILD)
 endif()
