@@ -125,9 +125,9 @@ def chunks(seed: int) -> Iterator[Row]:
     times = race(
         timed(lambda: corners.compute(scheduler="synchronous")),
         timed(
-            lambda out=out: abut.distance_field(points, grid, out=out)
-            .distance[::128, ::128, ::128]
-            .copy()
+            lambda out=out: (
+                abut.distance_field(points, grid, out=out).distance[::128, ::128, ::128].copy()
+            )
         ),
         lambda a, b: np.allclose(a, b, atol=1e-4),
         patience=60,

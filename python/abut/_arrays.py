@@ -1,7 +1,7 @@
 """Turns what users pass into arrays that the core takes."""
 
 import operator
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +11,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]
 Ids = NDArray[np.int64]
 
+_CORE_TYPES = np.dtype(np.float64), np.dtype(np.float32)
 _CUDA_DEVICES = (2, 13)  # DLPack's numbers for plain and managed memory
 
 
@@ -64,6 +65,14 @@ def _with_rows(array: NDArray[Any], name: str) -> NDArray[Any]:
     if len(array.shape) != 2 or array.shape[1] == 0:
         raise ValueError(f"{name} must have shape (N, D), not {tuple(array.shape)}")
     return array
+
+
+def is_packed(value: Any, axes: int) -> TypeGuard[Reals]:
+    """Whether the core takes it as it is. That is the usual case, and far quicker to tell."""
+    if type(value) is not np.ndarray or value.ndim != axes or value.dtype not in _CORE_TYPES:
+        return False
+    flags = value.flags
+    return flags.c_contiguous and flags.aligned and value.size != 0
 
 
 def packed(*arrays: NDArray[Any]) -> list[Reals]:

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from . import _core
 from ._arrays import gpu_of, held_rows
 from .geometry import Balls, Boxes
+from .tree import Tree
 
 _POINTS, _BALLS, _BOXES = range(3)
 # DLPack's numbers for streams.
@@ -170,7 +173,21 @@ class Call:
         return results if isinstance(results, int) else self.library.adopt(results)
 
 
+def _is_surely_on_host(geometry: Any) -> bool:
+    kind = type(geometry)
+    if kind is Boxes:
+        return type(geometry.lo) is type(geometry.hi) is np.ndarray
+    if kind is Balls:
+        return type(geometry.centers) is type(geometry.radii) is np.ndarray
+    return kind is np.ndarray or geometry is None or kind is Tree
+
+
 def call_for(**sets: Any) -> Call | None:
     """None if all arrays are on the host."""
+    for geometry in sets.values():
+        if not _is_surely_on_host(geometry):
+            break
+    else:
+        return None
     arrays = [one for name, geometry in sets.items() for one in _arrays(geometry, name)]
     return Call(arrays) if any(gpu_of(array) is not None for _, array in arrays) else None

@@ -5,7 +5,7 @@ from typing import TypeAlias
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import as_array, as_rows, held, held_rows, packed
+from ._arrays import as_array, as_rows, held, held_rows, is_packed, packed
 
 
 class GeometrySet:
@@ -38,6 +38,9 @@ class Boxes(GeometrySet):
         return f"<abut.Boxes: {len(self):,} in {self.lo.shape[1]}D>"
 
     def _view(self) -> _core.View:
+        lo, hi = self.lo, self.hi
+        if is_packed(lo, 2) and is_packed(hi, 2) and lo.dtype is hi.dtype:
+            return _core.View.boxes(lo, hi)
         return _core.View.boxes(*packed(as_rows(self.lo, "lo"), as_rows(self.hi, "hi")))
 
 
@@ -59,6 +62,8 @@ class Balls(GeometrySet):
         return f"<abut.Balls: {len(self):,} in {self.centers.shape[1]}D>"
 
     def _view(self) -> _core.View:
+        if is_packed(self.centers, 2) and (is_packed(self.radii, 1) or is_packed(self.radii, 0)):
+            return _core.View.balls(self.centers, self.radii)
         centers, radii = as_rows(self.centers, "centers"), as_array(self.radii, "radii")
         return _core.View.balls(*packed(centers), *packed(radii))
 
@@ -68,6 +73,8 @@ Geometry: TypeAlias = GeometrySet | ArrayLike
 
 
 def view_of(geometry: Geometry, name: str) -> _core.View | _core.Solids:
+    if is_packed(geometry, 2):
+        return _core.View.points(geometry)
     if isinstance(geometry, GeometrySet):
         return geometry._view()
     return _core.View.points(*packed(as_rows(geometry, name)))

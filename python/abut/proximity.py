@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,10 +42,9 @@ class Nearest:
     index: Indices
     distance: Floats
 
-    def __init__(self, found: _core.Nearest, k: int, dim: int) -> None:
-        self._found, self._dim = found, dim
-        index, distance = found.arrays()
-        self.index, self.distance = index.reshape(-1, k), distance.reshape(-1, k)
+    def __init__(self, found: tuple[_core.Nearest, Indices, Floats], sites: Any) -> None:
+        self._found, self.index, self.distance = found
+        self._dim = _core.dim_of(sites)
 
     @cached_property
     def point(self) -> Floats:
@@ -64,9 +64,7 @@ def nearest(
     sites, k = native(a, "a"), min(as_count(k, "k"), 2**62)
     others = None if queries is None else native(queries, "queries")
     return Nearest(
-        _core.nearest(sites, others, k, as_number(within, "within"), native_cell(cell)),
-        k,
-        _core.dim_of(sites),
+        _core.nearest(sites, others, k, as_number(within, "within"), native_cell(cell)), sites
     )
 
 

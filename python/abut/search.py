@@ -18,7 +18,7 @@ _METHODS = ("auto", "tree", "grid")
 def _arguments(
     a: Operand, b: Operand | None, within: float, gpu: _gpu.Call | None = None
 ) -> tuple[Any, Any, float]:
-    if isinstance(b, int | float):
+    if isinstance(b, (int, float)):
         raise ValueError(f"b must be a second set: for a distance, write within={b}")
     prepare = gpu.set_of if gpu else native
     return prepare(a, "a"), None if b is None else prepare(b, "b"), as_number(within, "within")

@@ -70,22 +70,19 @@ void bind_proximity(nb::module_& module) {
     return to_array<std::int32_t>(unlocked(
         [first = operand_of(sites), second = operand_of(region)] { return cull(first, second); }));
   });
-  nb::class_<Nearest>(module, "Nearest")
-      .def("arrays",
-           [](nb::pointer_and_handle<Nearest> self) {
-             const Nearest& found = *self.p;
-             return nb::make_tuple(view_of(self.h, found.index.data(), {found.index.size()}),
-                                   view_of(self.h, found.distance.data(), {found.distance.size()}));
-           })
-      .def("points", [](const Nearest& found) {
-        return to_array<double>(unlocked([&] { return found.points(); }));
-      });
+  nb::class_<Nearest>(module, "Nearest").def("points", [](const Nearest& found) {
+    return to_array<double>(unlocked([&] { return found.points(); }));
+  });
   module.def(
       "nearest",
       [](nb::handle a, nb::handle queries, std::size_t k, double within, const Cell* cell) {
-        return with_operands(a, queries, [&](const auto&... sets) {
+        const nb::object owner = nb::cast(with_operands(a, queries, [&](const auto&... sets) {
           return nearest(sets..., NearestOptions{k, within, cell});
-        });
+        }));
+        const Nearest& found = *nb::inst_ptr<Nearest>(owner);
+        const std::size_t rows = found.index.size() / k;
+        return nb::make_tuple(owner, view_of(owner, found.index.data(), {rows, k}),
+                              view_of(owner, found.distance.data(), {rows, k}));
       },
       nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none());
 }

@@ -35,7 +35,7 @@ struct TallyRow {
   Placed set;
   double within;
 
-  ABUT_SCALAR bool is_good(const Body& body) const {
+  ABUT_SCALAR bool is_good(const Element3& body) const {
     bool good = body.radius() >= 0 && body.radius() <= kMaxRadius;
     for (int k = 0; k < 3; ++k)
       good &= body.lo(k) <= body.hi(k) && body.lo(k) < kInfinity && body.hi(k) > -kInfinity;
@@ -43,7 +43,7 @@ struct TallyRow {
   }
 
   ABUT_SCALAR Tally operator()(std::size_t row) const {
-    const Body body = set.elements[row];
+    const Element3 body = set.elements[row];
     if (!is_good(body)) return {.bad_row = static_cast<std::uint32_t>(row)};
     const Vec3 centre = half_centre(set[row]);
     const double width = width_of(body, within);
@@ -57,14 +57,14 @@ struct TallyRow {
   }
 };
 
-Body read_row(const Elements& elements, std::size_t row, Stream stream) {
-  const Array<Body> copy(1, stream);
+Element3 read_row(const Elements& elements, std::size_t row, Stream stream) {
+  const Array<Element3> copy(1, stream);
   for_each(1, stream, [=, body = copy.data()] ABUT_DEVICE(std::size_t) { *body = elements[row]; });
   return read(copy.data(), stream);
 }
 
 [[noreturn]] void refuse_row(const Elements& elements, std::size_t row, Stream stream) {
-  const Body body = read_row(elements, row, stream);
+  const Element3 body = read_row(elements, row, stream);
   const std::array lo{body.low.x, body.low.y, body.low.z};
   const std::array hi{body.high.x, body.high.y, body.high.z};
   const Geometry one = elements.kind == Kind::kBoxes ? Geometry(Boxes({lo, 3}, {hi, 3}))

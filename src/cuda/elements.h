@@ -9,22 +9,12 @@
 
 namespace abut::cuda {
 
-/// One element in float64, with zeros on the axes that it lacks: those change no distance.
-struct Body {
-  Vec3 low, high;
-  double rounding;
-
-  ABUT_SCALAR double lo(int axis) const { return low[axis]; }
-  ABUT_SCALAR double hi(int axis) const { return high[axis]; }
-  ABUT_SCALAR double radius() const { return rounding; }
-};
-
 class Elements {
  public:
   /// Refuses over 3 dimensions, and memory that is not the device's. Errors call the set `name`.
   Elements(const Geometry& geometry, const char* name, Stream stream);
 
-  ABUT_SCALAR Body operator[](std::size_t row) const {
+  ABUT_SCALAR Element3 operator[](std::size_t row) const {
     const Vec3 low = lo_.point(row, dim);
     return {low, kind == Kind::kBoxes ? hi_.point(row, dim) : low,
             radii_.data != nullptr ? radii_[row] : radius_};
@@ -78,15 +68,15 @@ struct Placed {
   Elements elements;
   MaybeCell cell;
 
-  ABUT_SCALAR Body operator[](std::size_t row) const {
-    Body body = elements[row];
+  ABUT_SCALAR Element3 operator[](std::size_t row) const {
+    Element3 body = elements[row];
     if (cell) body.low = body.high = body.low + cell->vector_of(cell->wrapping(body.low));
     return body;
   }
 };
 
 /// Half of the centre, or of the one finite bound on an axis: differences cannot overflow.
-ABUT_SCALAR Vec3 half_centre(const Body& body) {
+ABUT_SCALAR Vec3 half_centre(const Element3& body) {
   return padded(3, [&](int k) {
     const double lo = body.lo(k) != -kInfinity  ? body.lo(k)
                       : body.hi(k) != kInfinity ? body.hi(k)
@@ -96,7 +86,7 @@ ABUT_SCALAR Vec3 half_centre(const Body& body) {
 }
 
 /// The longest side of its box, when that is grown by half of `within`.
-ABUT_SCALAR double width_of(const Body& body, double within) {
+ABUT_SCALAR double width_of(const Element3& body, double within) {
   const Vec3 sides = body.high - body.low;
   return scalar::Max(sides.x, scalar::Max(sides.y, sides.z)) + 2 * body.radius() + within;
 }

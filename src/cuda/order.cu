@@ -115,7 +115,7 @@ Order sort_along_curve(const Placed& set, const Bounds3& half_centres, WidthClas
   Array<std::uint32_t> keys(count, stream);
   for_each(
       count, stream, [=, key = keys.data(), rows = order.rows.data()] ABUT_DEVICE(std::size_t row) {
-        const Body body = set[row];
+        const Element3 body = set[row];
         key[row] =
             classes(body) << kCodeBits | code_in(half_centres, half_centre(body), set.elements.dim);
         rows[row] = static_cast<std::int32_t>(row);

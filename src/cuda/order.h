@@ -12,7 +12,7 @@ struct WidthClasses {
   double typical_width;  ///< with infinity, all are of one class
   double within;
 
-  ABUT_SCALAR std::uint32_t operator()(const Body& body) const {
+  ABUT_SCALAR std::uint32_t operator()(const Element3& body) const {
     const double width = width_of(body, within);
     return width <= 3 * typical_width    ? 0
            : width <= 12 * typical_width ? 1

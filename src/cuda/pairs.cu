@@ -20,8 +20,8 @@ struct Measure {
   std::int32_t* shift_rows;
 
   ABUT_DEVICE void operator()(std::size_t i) const {
-    const Body first = a[pairs[i][0]];
-    const Body second = b[pairs[i][1]];
+    const Element3 first = a[pairs[i][0]];
+    const Element3 second = b[pairs[i][1]];
     const std::size_t at = i * a.dim;
     if (!cell) {
       double normal[3];

@@ -16,7 +16,8 @@ struct Rules {
 
   /// The squares of a longer reach overflow, so that all is within it.
   ABUT_SCALAR double reach() const { return within < 1e154 ? within : kInfinity; }
-  ABUT_SCALAR Bounds3 steps(const Translations& cell, const Body& wrapped, double radius) const {
+  ABUT_SCALAR Bounds3 steps(const Translations& cell, const Element3& wrapped,
+                            double radius) const {
     return cell.steps_near({{0, 0, 0}, {1, 1, 1}}, wrapped.low, within + wrapped.radius() + radius,
                            magnitude, most_steps);
   }
@@ -54,7 +55,7 @@ struct Probe {
     } else if (rules.boxes_suffice) {
       walk(start, node.box, [&](std::int32_t found) { emit(found, Shift{}); });
     } else {
-      const Body body = own.elements[row];
+      const Element3 body = own.elements[row];
       walk(start, box_of<T>(body, rules.reach() + 0x1p-530), [&](std::int32_t found) {
         if (within_reach(body, other[found], 3, rules.within)) emit(found, Shift{});
       });
@@ -72,12 +73,12 @@ struct Probe {
   template <class Emit>
   ABUT_DEVICE void walk_images(std::int32_t row, std::uint32_t start, const Emit& emit) const {
     const Translations& cell = *own.cell;
-    const Body body = own.elements[row];
+    const Element3 body = own.elements[row];
     const Shift wrapping = cell.wrapping(body.low);
     const Bounds3 steps = rules.steps(cell, own[row], other_radius);
     cell.for_each_step(steps.lo, steps.hi, [&](const Vec3& step) {
       const Shift moved = wrapping - cell.shift_of(-step);
-      const auto test = [&](std::int32_t found, const Body& near, Shift shift) {
+      const auto test = [&](std::int32_t found, const Element3& near, Shift shift) {
         Vec3 offset = near.low - body.low;
         if (is_reversed(row, found)) {
           offset = body.low - near.low;
@@ -95,7 +96,7 @@ struct Probe {
       const double slack = 1e-14 * (rules.magnitude + dot(absolute(centre), Vec3{3, 3, 3}));
       walk(start, box_of<T>({centre, centre, body.radius()}, rules.reach() + slack + 0x1p-530),
            [&](std::int32_t found) {
-             const Body near = other[found];
+             const Element3 near = other[found];
              test(found, near, cell.wrapping(near.low) - moved);
            });
     });

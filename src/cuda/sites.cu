@@ -26,15 +26,15 @@ struct ImagesOf {
   Bounds3 range;
   double reach, magnitude;
 
-  ABUT_SCALAR Bounds3 steps(const Body& wrapped) const {
+  ABUT_SCALAR Bounds3 steps(const Element3& wrapped) const {
     return set.cell->steps_near(range, wrapped.low, reach + wrapped.radius(), magnitude, kInfinity);
   }
 
   template <class Emit>
   ABUT_DEVICE void operator()(std::size_t row, const Emit& emit) const {
     const Translations& cell = *set.cell;
-    const Body body = set.elements[row];
-    const Body wrapped = set[row];
+    const Element3 body = set.elements[row];
+    const Element3 wrapped = set[row];
     emit(wrapped.low, body.radius());
     if (reach < 0) return;
     const Shift wrapping = cell.wrapping(body.low);

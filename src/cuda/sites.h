@@ -20,16 +20,18 @@ struct Sites {
   double shared_radius;
   Nodes<double> tree;
 
-  ABUT_SCALAR Body at(std::uint32_t leaf) const {
+  ABUT_SCALAR Element3 at(std::uint32_t leaf) const {
     const Node<double>& node = tree.nodes[leaf];
     if (elements.kind == Kind::kBalls) return elements[node.first];
     return {node.box.body().low, node.box.body().high, shared_radius};
   }
 
-  ABUT_SCALAR double value(const Body& site, const Vec3& point, Vec3* gradient = nullptr) const {
+  ABUT_SCALAR double value(const Element3& site, const Vec3& point,
+                           Vec3* gradient = nullptr) const {
     if (elements.kind == Kind::kBoxes) {
       double normal[3]{};
-      const double distance = signed_distance(Body{point, point, 0}, site, elements.dim, normal);
+      const double distance =
+          signed_distance(Element3{point, point, 0}, site, elements.dim, normal);
       if (gradient != nullptr) *gradient = -Vec3{normal[0], normal[1], normal[2]};
       return distance;
     }
@@ -69,7 +71,7 @@ struct Sites {
     const double reach = length(half);
     const Nearest found = nearest(centre, bound_of({band}, reach) - shared_radius);
     if (found.leaf == kEnd) return 0;
-    const Body pivot = at(found.leaf);
+    const Element3 pivot = at(found.leaf);
     const double bound = scalar::Min(bound_of(found, 2 * reach), bound_of({band}, reach));
     std::uint32_t count = 0;
     tree.walk(
@@ -110,7 +112,7 @@ struct Sites {
   // A leaf near the point, by always taking the nearer child.
   ABUT_SCALAR std::uint32_t descend(const Vec3& point) const {
     const auto away = [&](const Node<double>& node) {
-      return squared_core_distance(node.box.body(), Body{point, point, 0}, 3);
+      return squared_core_distance(node.box.body(), Element3{point, point, 0}, 3);
     };
     std::uint32_t at = tree.root();
     while (at >= tree.leaves) {
@@ -122,7 +124,7 @@ struct Sites {
   }
 
   // Whether the pivot is nearer than the ball throughout the region.
-  ABUT_SCALAR static bool is_hidden(const Body& ball, const Body& pivot, const Vec3& centre,
+  ABUT_SCALAR static bool is_hidden(const Element3& ball, const Element3& pivot, const Vec3& centre,
                                     const Vec3& half) {
     const Vec3 site = ball.low - centre;
     const Vec3 base = pivot.low - centre;
@@ -137,7 +139,7 @@ struct Sites {
 
   // The same for all points of a box. The test is a sum over the axes, and on each the hardest
   // point to hide is the one nearest to either end of the region.
-  ABUT_SCALAR bool is_hidden(const Box<double>& box, const Body& pivot, const Vec3& centre,
+  ABUT_SCALAR bool is_hidden(const Box<double>& box, const Element3& pivot, const Vec3& centre,
                              const Vec3& half) const {
     const Vec3 base = pivot.low - centre;
     const Vec3 site = padded(3, [&](int k) {

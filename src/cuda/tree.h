@@ -17,14 +17,14 @@ struct Box {
     for (int k = 0; k < 3; ++k) all &= scalar::overlap(lo[k], hi[k], other.lo[k], other.hi[k]);
     return all;
   }
-  ABUT_SCALAR Body body() const { return {{lo[0], lo[1], lo[2]}, {hi[0], hi[1], hi[2]}, 0}; }
+  ABUT_SCALAR Element3 body() const { return {{lo[0], lo[1], lo[2]}, {hi[0], hi[1], hi[2]}, 0}; }
 };
 
 /// The box of a body, rounded outward, and grown by `reach` unless that is 0.
 template <class T>
-ABUT_SCALAR Box<T> box_of(const Body& body, double reach) {
+ABUT_SCALAR Box<T> box_of(const Element3& body, double reach) {
   constexpr T kFar = std::numeric_limits<T>::infinity();
-  const Body grown{body.low, body.high, body.radius() + reach};
+  const Element3 grown{body.low, body.high, body.radius() + reach};
   Box<T> box;
   for (int k = 0; k < 3; ++k) {
     const Interval side = bounds_on_axis(grown, k, grown.radius() != 0);

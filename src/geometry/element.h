@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "abut/geometry.h"
-#include "geometry/scalar.h"
+#include "geometry/vec3.h"
 
 namespace abut {
 
@@ -38,6 +38,30 @@ struct Element {
   double lo(int axis) const { return geometry.lo()[row * geometry.dim() + axis]; }
   double hi(int axis) const { return geometry.hi()[row * geometry.dim() + axis]; }
   double radius() const { return geometry.radius(row); }
+};
+
+/// The same for points and balls, where knowing that `lo` is `hi` saves branches.
+struct RoundElement {
+  RoundElement(const Geometry& geometry, std::size_t row)
+      : centres(geometry.lo()), first(row * geometry.dim()), rounding(geometry.radius(row)) {}
+
+  double lo(int axis) const { return centres[first + axis]; }
+  double hi(int axis) const { return lo(axis); }
+  double radius() const { return rounding; }
+
+  Numbers centres;
+  std::size_t first;
+  double rounding;
+};
+
+/// An element held by value, with zeros on the axes that it lacks: those change no distance.
+struct Element3 {
+  Vec3 low, high;
+  double rounding = 0;
+
+  ABUT_SCALAR double lo(int axis) const { return low[axis]; }
+  ABUT_SCALAR double hi(int axis) const { return high[axis]; }
+  ABUT_SCALAR double radius() const { return rounding; }
 };
 
 /// The definition of a pair of boxes when `within` is 0.

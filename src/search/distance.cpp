@@ -1,40 +1,53 @@
-// `distance` and `touches`.
 #include <stdexcept>
 #include <string>
 
 #include "abut/proximity.h"
 #include "geometry/contact.h"
-#include "parallel/interrupt.h"
+#include "geometry/dispatch.h"
 #include "parallel/loops.h"
 #include "parallel/memory.h"
 #include "solid/solids.h"
 #include "tree/collect.h"
-#include "tree/nearby.h"
 
 namespace abut {
 namespace {
 
 constexpr std::size_t kChunk = 128;
 
-// Whether the element reaches anything in a tree of elements, or the solid anything in any tree.
-template <class Query, class Reaches>
-bool reaches_any(NearbySearch& search, const Query& query, double within,
-                 const Reaches& reaches_at) {
-  bool found = false;
-  search.run(query, within, [&](std::size_t position, double /*squared*/) {
-    found = found || reaches_at(position);
-    return found ? NearbySearch::kStop : within;
+template <class Row>
+void measure_rows(const Geometry& a, const Geometry& b, Distances& out) {
+  const std::size_t step_a = a.size() == 1 ? 0 : 1;
+  const std::size_t step_b = b.size() == 1 ? 0 : 1;
+  parallel_chunks(out.distance.size(), 64 * kChunk, [&](std::size_t begin, std::size_t end) {
+    with_dim(out.dim, [&](auto dim) {
+      for (std::size_t row = begin; row < end; ++row) {
+        const Row one{a, row * step_a};
+        const Row other{b, row * step_b};
+        double* const normal = &out.normal[row * dim];
+        out.distance[row] = signed_distance(one, other, dim, normal);
+        out.error[row] = 0;
+        nearest_points(one, other, dim, normal, &out.point_a[row * dim], &out.point_b[row * dim]);
+      }
+    });
   });
-  return found;
 }
 
-struct BoundsQuery {
-  Bounds3 bounds;
-
-  double lo(int axis) const { return bounds.lo[axis]; }
-  double hi(int axis) const { return bounds.hi[axis]; }
-  double radius() const { return 1e-9 * scalar::Min(length(bounds.half()), kLargestSolid); }
-};
+void measure_solids(const SolidRows& a, const SolidRows& b, Distances& out) {
+  const int dim = out.dim;
+  parallel_chunks(out.distance.size(), kChunk, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row) {
+      const Separation found =
+          separate(a[a.size() == 1 ? 0 : row], b[b.size() == 1 ? 0 : row], {dim});
+      out.distance[row] = found.distance;
+      out.error[row] = found.error;
+      for (int k = 0; k < dim; ++k) {
+        out.point_a[row * dim + k] = found.point_a[k];
+        out.point_b[row * dim + k] = found.point_b[k];
+        out.normal[row * dim + k] = found.normal[k];
+      }
+    }
+  });
+}
 
 }  // namespace
 
@@ -56,68 +69,15 @@ Distances distance(const Operand& a, const Operand& b) {
                 Buffer<double>(count * dim),
                 Buffer<double>(count * dim),
                 Buffer<double>(count * dim)};
-  const bool are_elements = first.elements() != nullptr && second.elements() != nullptr;
-  parallel_chunks(
-      count, are_elements ? 32 * kChunk : kChunk, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t row = begin; row < end; ++row) {
-          const std::size_t i = first.size() == 1 ? 0 : row;
-          const std::size_t j = second.size() == 1 ? 0 : row;
-          const std::size_t at = row * dim;
-          if (are_elements) {
-            const Element one{*first.elements(), i};
-            const Element other{*second.elements(), j};
-            out.distance[row] = signed_distance(one, other, dim, &out.normal[at]);
-            out.error[row] = 0;
-            nearest_points(one, other, dim, &out.normal[at], &out.point_a[at], &out.point_b[at]);
-            continue;
-          }
-          const Separation found = separate(first[i], second[j], {dim});
-          out.distance[row] = found.distance;
-          out.error[row] = found.error;
-          for (int k = 0; k < dim; ++k) {
-            out.point_a[at + k] = found.point_a[k];
-            out.point_b[at + k] = found.point_b[k];
-            out.normal[at + k] = found.normal[k];
-          }
-        }
-      });
-  return out;
-}
-
-Buffer<bool> touches(const Operand& a, const Operand& b, double within) {
-  check_search(a, &b, within);
-  const SolidRows rows(a, "a", true);
-  const int dim = rows.dim();
-  const bool is_mesh = b.solids() && b.solids()->triangles() && b.solids()->size() != 0;
-  const std::shared_ptr<const Bvh> tree = is_mesh ? nullptr : b.bvh("b");
-  const Solid mesh = is_mesh ? b.solids()->whole() : Solid();
-  Buffer<bool> out(rows.size());
-  parallel_chunks(rows.size(), kChunk, [&](std::size_t begin, std::size_t end) {
-    if (is_mesh) {
-      for (std::size_t row = begin; row < end; ++row)
-        out[row] = reaches(rows[row], mesh, dim, within);
-      return;
-    }
-    NearbySearch search(*tree);
-    for (std::size_t row = begin; row < end; ++row) {
-      if (rows.elements() != nullptr && !tree->solids) {
-        const Element element{*rows.elements(), row};
-        const bool is_plain =
-            within == 0 && tree->kind == Kind::kBoxes && rows.elements()->kind() == Kind::kBoxes;
-        out[row] = reaches_any(search, element, within, [&](std::size_t position) {
-          const SortedElement other{*tree, position};
-          return is_plain ? boxes_overlap(element, other, dim)
-                          : within_reach(element, other, dim, within);
-        });
-      } else {
-        const Solid solid = rows[row];
-        out[row] =
-            reaches_any(search, BoundsQuery{solid.bounds()}, within, [&](std::size_t position) {
-              return reaches(solid, solid_at(*tree, position), dim, within);
-            });
-      }
-    }
-  });
+  const Geometry* const one = first.elements();
+  const Geometry* const other = second.elements();
+  if (one == nullptr || other == nullptr) {
+    measure_solids(first, second, out);
+  } else if (one->kind() == Kind::kBoxes || other->kind() == Kind::kBoxes) {
+    measure_rows<Element>(*one, *other, out);
+  } else {
+    measure_rows<RoundElement>(*one, *other, out);
+  }
   return out;
 }
 

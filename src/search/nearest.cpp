@@ -76,15 +76,6 @@ class Best {
   double within_;
 };
 
-struct MovedBall {
-  Vec3 centre;
-  double grown;
-
-  double lo(int axis) const { return centre[axis]; }
-  double hi(int axis) const { return centre[axis]; }
-  double radius() const { return grown; }
-};
-
 Vec3 centre_of(const SortedElement& element) {
   return padded(element.bvh.dim, [&](int k) { return element.lo(k); });
 }
@@ -101,9 +92,10 @@ struct WrappedSites {
     const Vec3 position = centre_of(query);
     const Shift home = translations.wrapping(position);
     const auto try_at = [&](const Shift& shift, bool is_first) {
-      const MovedBall moved{position + translations.vector_of(shift), query.radius()};
+      const Vec3 centre = position + translations.vector_of(shift);
+      const Element3 moved{centre, centre, query.radius()};
       search.run(moved, best.reach(), [&](std::size_t at, double squared) {
-        const Found one{std::sqrt(squared) - (SortedElement{tree, at}.radius() + moved.grown),
+        const Found one{std::sqrt(squared) - (SortedElement{tree, at}.radius() + moved.radius()),
                         tree.order[at]};
         if (one.row != own_row) is_first ? best.offer(one) : best.improve(one);
         return best.reach();
@@ -147,11 +139,12 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
       throw std::invalid_argument("a and queries must be points or balls to have a cell");
     wrapped.emplace(a, out.cell.emplace(*options.cell));
   }
-  const bool tries_lanes = are_round && !wrapped && sites.dim <= 3 && k <= kMostInLanes &&
-                           4 * queries.size() >= sites.size();
+  const bool tries_lanes = are_round && !wrapped && sites.dim <= kMostAxesInLanes &&
+                           k <= kMostInLanes && 16 * queries.size() >= sites.size();
   const Buffer<std::int32_t>& starts = queries.packet_start;
   parallel_chunks(starts.size() - 1, kChunk / kPacketSize, [&](std::size_t begin, std::size_t end) {
-    NearbySearch search(wrapped ? wrapped->tree : sites);
+    NearbySearch search(wrapped ? wrapped->tree : sites, k + 1);
+    int credit = tries_lanes ? 2 : 0;  // lanes are dropped where they keep giving up
     Best best(std::min(k, sites.size() + 1), options.within);
     std::vector<double> normal(sites.dim);
     const auto answer = [&](std::size_t at) {
@@ -184,7 +177,11 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
       best.write(k, &out.index[queries.order[at] * k], &out.distance[queries.order[at] * k]);
     };
     for (std::size_t packet = begin; packet < end; ++packet) {
-      if (tries_lanes && nearest_in_lanes(search, packet, options, b == nullptr, out)) continue;
+      if (credit > 0 && nearest_in_lanes(search, packet, options, b == nullptr, out)) {
+        ++credit;
+        continue;
+      }
+      --credit;
       poll_interrupt();
       for (std::int32_t at = starts[packet]; at < starts[packet + 1]; ++at) answer(at);
     }

@@ -1,5 +1,7 @@
 #include "search/nearest_lanes.h"
 
+#include <bit>
+
 #include "geometry/dispatch.h"
 #include "parallel/targets.h"
 
@@ -23,98 +25,166 @@ struct PacketBounds {
 };
 
 // Rows are kept as doubles, so that one mask moves both them and their distances.
-template <class D>
+template <class T, class D>
 class LaneLists {
   using Doubles = CappedTag<double, 8>;
+  using Vector = VFromD<Doubles>;
 
  public:
-  LaneLists(const Bvh& queries, std::size_t packet, const NearestOptions& options, bool skips_own,
-            D dim)
-      : k_(options.k),
-        count_(queries.packet_start[packet + 1] - queries.packet_start[packet]),
-        reach_(options.within),
+  LaneLists(const Nearest& sets, const Columns<T>& sites, std::size_t packet,
+            const NearestOptions& options, bool skips_own, D dim)
+      : tree_(*sets.sites),
+        sites_(sites),
+        k_(options.k),
+        count_(sets.queries->packet_start[packet + 1] - sets.queries->packet_start[packet]),
+        skips_own_(skips_own),
         dim_(dim) {
-    for (std::size_t lane = 0; lane < kPacketSize; ++lane) {
-      const SortedElement query{queries, queries.packet_start[packet] + std::min(lane, count_ - 1)};
-      for (int k = 0; k < dim; ++k) centres_[k][lane] = query.lo(k);
-      radii_[lane] = query.radius();
-      own_[lane] = skips_own ? queries.order[query.position] : -1;
+    const Doubles d;
+    const Bvh& queries = *sets.queries;
+    const std::size_t first = queries.packet_start[packet];
+    for (std::size_t lane = 0; lane < count_; lane += Lanes(d)) {
+      for (int k = 0; k < dim; ++k) {
+        Store(queries.is_double ? load_doubles(d, queries.doubles[k] + first + lane)
+                                : load_doubles(d, queries.floats[k] + first + lane),
+              d, centres_[k] + lane);
+      }
+      Store(queries.kind == Kind::kBalls ? LoadU(d, queries.radii[0] + first + lane) : Zero(d), d,
+            radii_ + lane);
+      const auto reach =
+          IfThenElse(FirstN(d, count_ - lane), Set(d, options.within), Set(d, kSpare));
+      for (std::size_t i = 0; i < k_; ++i) {
+        Store(reach, d, distances_[i] + lane);
+        Store(Set(d, HUGE_VAL), d, rows_[i] + lane);
+      }
     }
-    for (std::size_t i = 0; i < k_; ++i) std::ranges::fill(distances_[i], options.within);
-    for (std::size_t i = 0; i < k_; ++i) std::ranges::fill(rows_[i], HUGE_VAL);
+    query_rows_ = &queries.order[first];
+    for (std::size_t lane = 0; skips_own && lane < kPacketSize; ++lane)
+      own_[lane] = query_rows_[std::min(lane, count_ - 1)];
   }
 
   // Returns the farthest that any query still looks.
-  HWY_INLINE double offer(const SortedElement& site) {
+  HWY_INLINE double offer(std::size_t packet) {
     const Doubles d;
-    const auto row = Set(d, site.bvh.order[site.position]);
-    auto farthest = Set(d, -HUGE_VAL);
+    auto farthest = Set(d, kSpare);
     for (std::size_t lane = 0; lane < count_; lane += Lanes(d)) {
+      const auto reach = core_reach(lane);
       auto squared = Zero(d);
-      for (int k = 0; k < dim_; ++k)
-        squared = add_square(squared, Load(d, centres_[k] + lane) - Set(d, site.lo(k)));
-      const auto distance = Sqrt(squared) - (Set(d, site.radius()) + Load(d, radii_ + lane));
-      const auto is_other = Not(row == Load(d, own_ + lane));
-      const auto beats = [&](std::size_t i) HWY_ATTR {
-        const auto held = Load(d, distances_[i] + lane);
-        return And(is_other,
-                   Or(distance < held, And(distance == held, row < Load(d, rows_[i] + lane))));
-      };
-      auto here = beats(k_ - 1);
-      for (std::size_t i = k_ - 1; i != 0 && !AllFalse(d, here); --i) {
-        const auto above = beats(i - 1);
-        insert(distances_, i, lane, here,
-               IfThenElse(above, Load(d, distances_[i - 1] + lane), distance));
-        insert(rows_, i, lane, here, IfThenElse(above, Load(d, rows_[i - 1] + lane), row));
-        here = above;
+      for (int k = 0; k < dim_; ++k) {
+        const auto centre = Load(d, centres_[k] + lane);
+        squared =
+            add_square(squared, gap(Set(d, tree_.packet_bounds[k][packet]),
+                                    Set(d, tree_.packet_bounds[dim_ + k][packet]), centre, centre));
       }
-      insert(distances_, 0, lane, here, distance);
-      insert(rows_, 0, lane, here, row);
+      if (!AllFalse(d, is_within(squared, reach, lane))) try_sites(packet, lane, reach);
       farthest = Max(farthest, Load(d, distances_[k_ - 1] + lane));
     }
-    // A reach that lags a little keeps the search from waiting for each offer.
-    return std::exchange(reach_, GetLane(MaxOfLanes(d, farthest)));
+    return GetLane(MaxOfLanes(d, farthest));
   }
 
-  void write(const std::int32_t* query_rows, Nearest& out) const {
+  void write(Nearest& out) const {
     for (std::size_t lane = 0; lane < count_; ++lane) {
       for (std::size_t i = 0; i < k_; ++i) {
         const bool is_found = rows_[i][lane] < HUGE_VAL;
-        out.index[query_rows[lane] * k_ + i] =
+        out.index[query_rows_[lane] * k_ + i] =
             is_found ? static_cast<std::int32_t>(rows_[i][lane]) : -1;
-        out.distance[query_rows[lane] * k_ + i] = is_found ? distances_[i][lane] : HUGE_VAL;
+        out.distance[query_rows_[lane] * k_ + i] = is_found ? distances_[i][lane] : HUGE_VAL;
       }
     }
   }
 
  private:
-  template <class M>
-  static HWY_INLINE void insert(double (*lists)[kPacketSize], std::size_t i, std::size_t lane,
-                                M where, VFromD<Doubles> value) {
-    Store(IfThenElse(where, value, Load(Doubles(), lists[i] + lane)), Doubles(), lists[i] + lane);
+  static constexpr double kSpare = -1e200;  // the reach of a lane without a query
+
+  // From the centres, with a margin for rounding.
+  HWY_INLINE Vector core_reach(std::size_t lane) const {
+    const Doubles d;
+    const auto reach = Load(d, distances_[k_ - 1] + lane);
+    const auto radius = Load(d, radii_ + lane);
+    return (reach + radius) + (Abs(reach) + radius) * Set(d, 1e-14) + Set(d, 1e-150);
   }
 
-  HWY_ALIGN double centres_[3][kPacketSize], radii_[kPacketSize], own_[kPacketSize];
+  HWY_INLINE auto is_within(Vector squared, Vector reach, std::size_t lane) const {
+    const Doubles d;
+    const auto length = Max(reach, Zero(d));
+    return And(FirstN(d, count_ - lane), squared <= length * length);
+  }
+
+  double radius_at(std::size_t position) const {
+    return tree_.kind == Kind::kBalls ? tree_.radii[0][position] : 0;
+  }
+
+  // The first loop has no branch to mispredict, and spares most sites the root.
+  HWY_INLINE void try_sites(std::size_t packet, std::size_t lane, Vector reach) {
+    const Doubles d;
+    const std::size_t first = tree_.packet_start[packet];
+    const std::size_t size = tree_.packet_start[packet + 1] - first;
+    HWY_ALIGN double squares[kPacketSize][8];
+    std::uint32_t near = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      auto squared = Zero(d);
+      for (int k = 0; k < dim_; ++k)
+        squared = add_square(squared, Load(d, centres_[k] + lane) - Set(d, sites_[k][first + i]));
+      Store(squared, d, squares[i]);
+      const auto grown =
+          tree_.kind == Kind::kBalls ? reach + Set(d, radius_at(first + i) * (1 + 1e-14)) : reach;
+      near |= static_cast<std::uint32_t>(!AllFalse(d, is_within(squared, grown, lane))) << i;
+    }
+    for (; near != 0; near &= near - 1) {
+      const int i = std::countr_zero(near);
+      auto distance =
+          Sqrt(Load(d, squares[i])) - (Set(d, radius_at(first + i)) + Load(d, radii_ + lane));
+      auto row = Set(d, tree_.order[first + i]);
+      if (skips_own_) {
+        const auto is_own = row == Load(d, own_ + lane);
+        distance = IfThenElse(is_own, Set(d, HUGE_VAL), distance);
+        row = IfThenElse(is_own, Set(d, HUGE_VAL), row);
+      }
+      insert(lane, distance, row);
+    }
+  }
+
+  HWY_INLINE void insert(std::size_t lane, Vector distance, Vector row) {
+    const Doubles d;
+    auto moved_distance = distance;
+    auto moved_row = row;
+    for (std::size_t i = 0; i < k_; ++i) {
+      const auto held = Load(d, distances_[i] + lane);
+      const auto held_row = Load(d, rows_[i] + lane);
+      const auto beats = Or(distance < held, And(distance == held, row < held_row));
+      Store(IfThenElse(beats, moved_distance, held), d, distances_[i] + lane);
+      Store(IfThenElse(beats, moved_row, held_row), d, rows_[i] + lane);
+      moved_distance = IfThenElse(beats, held, distance);
+      moved_row = IfThenElse(beats, held_row, row);
+    }
+  }
+
+  HWY_ALIGN double centres_[kMostAxesInLanes][kPacketSize], radii_[kPacketSize], own_[kPacketSize];
   HWY_ALIGN double distances_[kMostInLanes][kPacketSize], rows_[kMostInLanes][kPacketSize];
+  const Bvh& tree_;
+  const Columns<T>& sites_;
+  const std::int32_t* query_rows_;
   std::size_t k_, count_;
-  double reach_;
+  bool skips_own_;
   D dim_;
 };
 
 bool search_lanes(NearbySearch& search, std::size_t packet, const NearestOptions& options,
                   bool skips_own, Nearest& out) {
-  const Bvh& queries = *out.queries;
-  return with_dim(queries.dim, [&](auto dim) HWY_ATTR {
-    LaneLists lists(queries, packet, options, skips_own, dim);
-    std::size_t budget = 400 + 40 * options.k;
-    search.run(PacketBounds{queries, packet}, options.within,
-               [&](std::size_t position, double /*squared*/) HWY_ATTR {
-                 if (budget == 0) return NearbySearch::kStop;
-                 --budget;
-                 return lists.offer({*out.sites, position});
-               });
-    if (budget != 0) lists.write(&queries.order[queries.packet_start[packet]], out);
+  const auto search_in = [&](const auto& sites, auto dim) HWY_ATTR {
+    LaneLists lists(out, sites, packet, options, skips_own, dim);
+    std::size_t budget = (100 + 8 * options.k) << std::max(dim - 3, 0);
+    search.run_on_packets(PacketBounds{*out.queries, packet}, options.within,
+                          [&](std::size_t near, double /*squared*/) HWY_ATTR {
+                            if (budget == 0) return NearbySearch::kStop;
+                            --budget;
+                            return lists.offer(near);
+                          });
+    if (budget != 0) lists.write(out);
     return budget != 0;
+  };
+  return with_dim(out.sites->dim, [&](auto dim) HWY_ATTR {
+    return out.sites->is_double ? search_in(out.sites->doubles, dim)
+                                : search_in(out.sites->floats, dim);
   });
 }
 

@@ -7,6 +7,7 @@
 namespace abut {
 
 inline constexpr std::size_t kMostInLanes = 16;
+inline constexpr int kMostAxesInLanes = 8;
 
 /// Writes the packet's rows of `out`. It gives up, and returns false, where the queries are so far
 /// apart that they share few sites. With `skips_own`, a query is not its own neighbour.

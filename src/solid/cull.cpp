@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "abut/proximity.h"
+#include "geometry/element.h"
 #include "parallel/loops.h"
 
 namespace abut {
@@ -19,20 +20,25 @@ double support_of(const Solid& region, const Vec3& centre, const Vec3& direction
 // Level 2 for points and balls, by the region's own support function.
 void cull_round(const SolidRows& sites, const Solid& region, const CullRegion& around,
                 const Vec3& probe, Buffer<std::int32_t>& rows) {
-  const auto distance_to = [&](std::int32_t row) {
-    return length(sites[row].position - probe) - sites[row].radius;
+  const Geometry& balls = *sites.elements();
+  const auto site_at = [&](std::int32_t row) {
+    const RoundElement ball(balls, row);
+    const Vec3 centre = padded(balls.dim(), [&](int k) { return ball.lo(k); });
+    return Element3{centre, centre, ball.radius()};
   };
-  const Solid pivot = sites[std::ranges::min(rows, {}, distance_to)];
-  const Vec3 at = pivot.position - around.centre;
-  const Separation apart = separate(Solid::of_point(pivot.position), region, {sites.dim()});
+  const Element3 pivot = site_at(std::ranges::min(rows, {}, [&](std::int32_t row) {
+    return length(site_at(row).low - probe) - site_at(row).radius();
+  }));
+  const Vec3 at = pivot.low - around.centre;
+  const Separation apart = separate(Solid::of_point(pivot.low), region, {sites.dim()});
   const double least = std::max(apart.distance - apart.error, 0.0);
   const auto is_culled = [&](std::int32_t row) {
-    const Solid site = sites[row];
-    const Vec3 offset = site.position - around.centre;
-    const double size = length(offset) + length(at) + around.reach + site.radius + pivot.radius;
+    const Element3 site = site_at(row);
+    const Vec3 offset = site.low - around.centre;
+    const double size = length(offset) + length(at) + around.reach + site.radius() + pivot.radius();
     return scalar::beyond_ball_bisector(
         dot(offset, offset), dot(at, at), support_of(region, around.centre, offset - at),
-        site.radius - pivot.radius, least, length(at) + around.reach,
+        site.radius() - pivot.radius(), least, length(at) + around.reach,
         1e-14 * size * (size + length(around.centre)));
   };
   rows.resize(std::remove_if(rows.begin(), rows.end(), is_culled) - rows.begin());

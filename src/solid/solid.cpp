@@ -8,15 +8,7 @@
 namespace abut {
 namespace {
 
-struct Core {
-  Vec3 low, high;
-
-  double lo(int axis) const { return low[axis]; }
-  double hi(int axis) const { return high[axis]; }
-  static double radius() { return 0; }
-};
-
-Separation between_boxes(const Core& a, const Core& b) {
+Separation between_boxes(const Element3& a, const Element3& b) {
   double normal[3];
   double on_a[3];
   double on_b[3];
@@ -65,6 +57,31 @@ bool from_point(const Vec3& point, const Solid& b, int dim, Separation& out) {
   return finish(found.distance, outward * found.normal.x + Vec3{0, 0, found.normal.z});
 }
 
+bool is_segment(const Solid& solid) {
+  return solid.form == Form::kCuboid && solid.shape != nullptr && solid.points[1].x == 0 &&
+         solid.points[1].y == 0;
+}
+
+// The cores of capsules. Those that nearly cross or are nearly parallel are left to GJK.
+bool between_segments(const Solid& a, const Solid& b, Separation& out) {
+  const Vec3 u = a.turned({0, 0, a.points[1].z});
+  const Vec3 v = b.turned({0, 0, b.points[1].z});
+  const Vec3 shift = b.position - a.position;
+  const double uu = dot(u, u), uv = dot(u, v), vv = dot(v, v);
+  const double su = dot(shift, u), sv = dot(shift, v);
+  const double skew = uu * vv - uv * uv;
+  if (!(skew > 1e-4 * uu * vv)) return false;
+  const auto clamp = [](double share) { return scalar::Min(scalar::Max(share, -1.0), 1.0); };
+  const double on_b = clamp((clamp((su * vv - sv * uv) / skew) * uv - sv) / vv);
+  const Vec3 on_a = u * clamp((su + on_b * uv) / uu);
+  const Vec3 offset = shift + v * on_b - on_a;
+  const double squared = dot(offset, offset);
+  if (!(squared > 1e-6 * (uu + vv))) return false;
+  const double distance = std::sqrt(squared);
+  out = {distance, 0, offset * (1 / distance), a.position + on_a, a.position + on_a + offset};
+  return true;
+}
+
 // A box that is cut off beyond where it could matter to `other`, which also keeps GJK precise.
 Solid clipped(const Solid& box, const Solid& other) {
   const Bounds3 near = other.bounds();
@@ -83,6 +100,7 @@ Separation between_cores(const Solid& a, const Solid& b, const Goal& goal) {
   Separation found;
   if (a.form == Form::kPoint && from_point(a.position, b, goal.dim, found)) return found;
   if (b.form == Form::kPoint && from_point(b.position, a, goal.dim, found)) return found.flipped();
+  if (is_segment(a) && is_segment(b) && between_segments(a, b, found)) return found;
   return run_gjk(a, b, goal);
 }
 

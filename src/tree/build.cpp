@@ -310,6 +310,7 @@ void split_all(Bvh& bvh, const Geometry& geometry, std::string_view name,
 void build(Bvh& bvh, const Geometry& geometry, int leaf_size, std::string_view name,
            const BuildMemory& memory) {
   bvh.leaf_size = leaf_size;
+  bvh.keeps_order_of_equals = true;
   bvh.order.clear();
   bvh.order.reserve(geometry.size() + kPacketSize);  // a packet's rows are loaded as a whole
   bvh.order.resize(geometry.size());

@@ -68,6 +68,7 @@ struct Bvh {
   bool is_double = false;
   int dim = 0;
   int leaf_size = kLeafSize;
+  bool keeps_order_of_equals = false;    ///< equal elements have rising rows, until a refit
   std::shared_ptr<const Solids> solids;  ///< if the elements are the bounding boxes of those
   const ExactTest* test = nullptr;       ///< for those
 

@@ -10,6 +10,7 @@
 #include "parallel/loops.h"
 #include "parallel/memory.h"
 #include "parallel/radix_sort.h"
+#include "tree/nearby.h"
 #include "tree/rounds.h"
 
 namespace abut {
@@ -43,6 +44,22 @@ void append(Buffer<Pair>& out, std::span<const Run> runs, Buffer<std::size_t>& s
       out.size() - before > 4 * kWorthThreads);
 }
 
+// A walk would filter every block that lies among the few. This gives up if they touch many.
+std::optional<Buffer<Match>> probe(const Bvh& few, const Bvh& many, double within) {
+  if (few.size() > kGroupSize || 64 * few.size() >= many.size()) return std::nullopt;
+  const std::size_t most = std::min(64 * few.size(), many.size() / 16);
+  Buffer<Match> matches;
+  matches.reserve(4 * few.size());
+  NearbySearch search(many);
+  for (std::size_t own = 0; own < few.size() && matches.size() <= most; ++own) {
+    search.run(SortedElement{few, own}, within, [&](std::size_t other, double /*squared*/) {
+      matches.push_back({static_cast<std::int32_t>(other), 1, static_cast<std::uint16_t>(own)});
+      return matches.size() <= most ? within : NearbySearch::kStop;
+    });
+  }
+  return matches.size() <= most ? std::optional(std::move(matches)) : std::nullopt;
+}
+
 void swap_columns(Buffer<Pair>& pairs) {
   parallel_chunks(pairs.size(), 1 << 16, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) std::swap(pairs[i][0], pairs[i][1]);
@@ -61,6 +78,10 @@ Search prepare(const Operand& a, const Operand* b, double within) {
   Search search{a.bvh("a"), b != nullptr ? b->bvh("b") : nullptr, within};
   for (const Bvh* tree : {search.a.get(), search.b.get()}) {
     if (tree != nullptr && tree->test != nullptr) search.test = tree->test;
+  }
+  if (search.b) {
+    search.probed = search.b->size() < search.a->size() ? probe(*search.b, *search.a, within)
+                                                        : probe(*search.a, *search.b, within);
   }
   return search;
 }

@@ -1,6 +1,7 @@
 #include "tree/nearby.h"
 
 #include <bit>
+#include <utility>
 
 #include "geometry/dispatch.h"
 #include "geometry/element.h"
@@ -21,10 +22,9 @@ class Searcher {
   using Doubles = CappedTag<double, 8>;
 
  public:
-  Searcher(const Bvh& tree, const Columns<T>& columns, D dim, const double* query, double radius,
-           double reach, NearbySearch::Visit visit)
-      : tree_(tree), columns_(columns), dim_(dim), query_(query), radius_(radius), visit_(visit) {
-    set_reach(reach);
+  Searcher(const Bvh& tree, const Columns<T>& columns, D dim, const NearbySearch::Request& request)
+      : tree_(tree), columns_(columns), dim_(dim), query_(request.corners), request_(request) {
+    set_reach(request.reach);
   }
 
   HWY_FLATTEN void run(Buffer<NearbySearch::Waiting>& waiting) {
@@ -36,7 +36,8 @@ class Searcher {
         const NearbySearch::Waiting both[2] = {{gap_to(next.node + 1), next.node + 1},
                                                {gap_to(right), right}};
         const int first = both[1].squared < both[0].squared ? 1 : 0;
-        waiting.push_back(both[1 - first]);
+        if (both[0].squared != both[1].squared || !left_child_suffices(next.node))
+          waiting.push_back(both[1 - first]);
         next = both[first];
         continue;
       }
@@ -48,9 +49,16 @@ class Searcher {
   }
 
  private:
+  bool left_child_suffices(std::size_t node) const {
+    const double* const box = tree_.bounds(node);
+    return tree_.kind == Kind::kPoints && tree_.keeps_order_of_equals &&
+           std::cmp_greater_equal(tree_.nodes[node + 1].size(), request_.most_alike) &&
+           std::equal(box, box + dim_, box + dim_);
+  }
+
   // What overlaps the query's core may be at any depth.
   void set_reach(double reach) {
-    reach_ = (reach + radius_) + (std::abs(reach) + radius_) * 1e-14 + 1e-150;
+    reach_ = (reach + request_.radius) + (std::abs(reach) + request_.radius) * 1e-14 + 1e-150;
     limit_ = reach == NearbySearch::kStop ? -1 : reach_ > 0 ? reach_ * reach_ : 0;
   }
 
@@ -97,7 +105,9 @@ class Searcher {
         for (std::uint32_t bits = bits_of(d, And(wanted, FirstN(d, count - i))); bits != 0;
              bits &= bits - 1) {
           const std::int32_t packet = i + std::countr_zero(bits);
-          if (gaps[packet] <= limit_) search_packet(first + packet);
+          if (!(gaps[packet] <= limit_)) continue;
+          request_.wants_packets ? set_reach(request_.visit(first + packet, gaps[packet]))
+                                 : search_packet(first + packet);
         }
       }
     }
@@ -123,7 +133,7 @@ class Searcher {
     for (bits &= (1U << (tree_.packet_start[packet + 1] - first)) - 1; bits != 0;
          bits &= bits - 1) {
       const int lane = std::countr_zero(bits);
-      if (has_radii || gaps[lane] <= limit_) set_reach(visit_(first + lane, gaps[lane]));
+      if (has_radii || gaps[lane] <= limit_) set_reach(request_.visit(first + lane, gaps[lane]));
     }
   }
 
@@ -131,16 +141,15 @@ class Searcher {
   const Columns<T>& columns_;
   D dim_;
   const double* query_;
-  double radius_;
-  NearbySearch::Visit visit_;
+  NearbySearch::Request request_;
   double reach_ = 0, limit_ = 0;
 };
 
-void search_nearby(const Bvh& tree, const double* query, double radius, double reach,
-                   NearbySearch::Visit visit, Buffer<NearbySearch::Waiting>& waiting) {
+void search_nearby(const Bvh& tree, const NearbySearch::Request& request,
+                   Buffer<NearbySearch::Waiting>& waiting) {
   with_dim(tree.dim, [&](auto dim) HWY_ATTR {
-    tree.is_double ? Searcher(tree, tree.doubles, dim, query, radius, reach, visit).run(waiting)
-                   : Searcher(tree, tree.floats, dim, query, radius, reach, visit).run(waiting);
+    tree.is_double ? Searcher(tree, tree.doubles, dim, request).run(waiting)
+                   : Searcher(tree, tree.floats, dim, request).run(waiting);
   });
 }
 
@@ -153,9 +162,8 @@ namespace abut {
 
 HWY_EXPORT(search_nearby);
 
-void NearbySearch::search(double radius, double reach, Visit visit) {
-  if (tree_.size() != 0)
-    HWY_DYNAMIC_DISPATCH(search_nearby)(tree_, query_.data(), radius, reach, visit, waiting_);
+void NearbySearch::search(const Request& request) {
+  if (tree_.size() != 0) HWY_DYNAMIC_DISPATCH(search_nearby)(tree_, request, waiting_);
 }
 
 }  // namespace abut

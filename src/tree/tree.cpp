@@ -64,6 +64,7 @@ void Tree::refit(const Operand& operand) {
   check(geometry, "a");
   replace([&](Bvh& next, int /*leaf_size*/) {
     next.leaf_size = old->leaf_size;
+    next.keeps_order_of_equals = false;
     next.order.reserve(old->size() + kPacketSize);
     next.order = old->order;
     next.packet_start = old->packet_start;

@@ -27,6 +27,13 @@ bool touch(const double* a, const double* b, D dim) {
 void Walk::start(const Search& search, std::size_t task) {
   search_ = &search;
   const Bvh* const a = search.a.get();
+  if (search.probed) {
+    const bool swapped = search.b->size() < a->size();
+    sides_ = {swapped ? search.b.get() : a, swapped ? a : search.b.get(), 0, false, swapped, false};
+    block_ = 0;
+    end_block_ = 1;
+    return;
+  }
   const bool one_set = task < search.own_tasks();
   const Bvh* const b = one_set ? a : search.second();
   if (!one_set) task -= search.own_tasks();
@@ -80,7 +87,7 @@ void Walk::find_partners() {
   partners_.resize(kept);
 }
 
-std::size_t Walk::advance(Buffer<Match>& matches) {
+void Walk::filter_batch(Buffer<Match>& matches) {
   const std::size_t first = next_partner_;
   if (first == 0) find_partners();
   const Block* const blocks = sides_.other->blocks.data();
@@ -89,8 +96,6 @@ std::size_t Walk::advance(Buffer<Match>& matches) {
     size += (partner[1].first_packet - partner->first_packet) * sides_.own->dim;
   }
 
-  const std::size_t earlier = matches.size();
-  doubtful_.clear();
   filter({.sides = sides_,
           .within = search_->within,
           .reach = reach_,
@@ -99,13 +104,26 @@ std::size_t Walk::advance(Buffer<Match>& matches) {
           .with_itself = sides_.one_set && first == 0,
           .partners = {partners_.data() + first, next_partner_ - first}},
          matches, doubtful_);
-  const std::span<Match> found(matches.data() + earlier, matches.size() - earlier);
-  search_->test->narrow(sides_, search_->within, found, doubtful_);
-
   if (next_partner_ == partners_.size()) {
     ++block_;
     next_partner_ = 0;
   }
+}
+
+std::size_t Walk::advance(Buffer<Match>& matches) {
+  const std::size_t earlier = matches.size();
+  doubtful_.clear();
+  if (const auto& probed = search_->probed) {
+    for (const Match& match : *probed) {
+      doubtful_.push_back(doubtful_.size());
+      matches.push_back(match);
+    }
+    ++block_;
+  } else {
+    filter_batch(matches);
+  }
+  const std::span<Match> found(matches.data() + earlier, matches.size() - earlier);
+  search_->test->narrow(sides_, search_->within, found, doubtful_);
   return pairs_in(found);
 }
 

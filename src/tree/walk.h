@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "tree/exact.h"
 #include "tree/matches.h"
@@ -19,10 +20,13 @@ struct Search {
   const ExactTest* test = &element_test();
   std::shared_ptr<const void> test_owner{};
   std::shared_ptr<const Bvh> images{};  ///< more of the one set, which meet only `a`
+  /// If the smaller set has probed the larger, all that may be pairs. They are then the one task.
+  std::optional<Buffer<Match>> probed{};
 
   std::size_t own_tasks() const { return b ? 0 : a->groups.size(); }
   const Bvh* second() const { return b ? b.get() : images.get(); }
   std::size_t tasks() const {
+    if (probed) return 1;
     return own_tasks() + (second() != nullptr ? a->groups.size() + second()->groups.size() : 0);
   }
   bool is_worth_threads() const { return a->size() + (b ? b->size() : 0) > kWorthThreads; }
@@ -44,6 +48,7 @@ class Walk {
  private:
   void find_near_blocks(std::size_t node);
   void find_partners();
+  void filter_batch(Buffer<Match>& matches);
 
   const Search* search_ = nullptr;
   Sides sides_{};
