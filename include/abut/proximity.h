@@ -39,6 +39,7 @@ struct Nearest {
   Buffer<double> points() const;
 
   std::shared_ptr<const Bvh> sites, queries;
+  int dim = 0;
   std::optional<Cell> cell{};
 };
 

@@ -38,8 +38,9 @@ class Operand {
   const std::shared_ptr<const Solids>& solids() const { return solids_; }
   /// In the order that they were given. For solids these are their bounding boxes.
   OwnedGeometry elements() const;
-  /// Builds one if need be. Errors call the argument `name`.
-  std::shared_ptr<const Bvh> bvh(const char* name) const;
+  /// Builds one if need be. Errors call the argument `name`. It is not sorted if that would not pay
+  /// in a search against `other`.
+  std::shared_ptr<const Bvh> bvh(const char* name, const Operand* other = nullptr) const;
 
  private:
   friend class Tree;

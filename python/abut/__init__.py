@@ -1,12 +1,14 @@
 """What touches what, and how far is the nearest thing: fast, and exact in float64."""
 
-from . import _core, dask, mpi
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from . import _core
 from .cell import Cell
 from .field import Field, SparseField, distance_field, sparse_distance_field
 from .geometry import Balls, Boxes
 from .grid import Grid
 from .hash_grid import HashGrid
-from .io import Frame, frames, read
 from .neighbors import neighbor_list
 from .proximity import Distances, Nearest, cull, distance, nearest, touches
 from .runtime import Info, info, set_threads
@@ -15,6 +17,23 @@ from .shapes import Capsule, Cone, Cuboid, Cylinder, Ellipsoid, Hull, Sphere
 from .solids import Bodies, Mesh
 from .tree import Tree
 from .world import World
+
+if TYPE_CHECKING:
+    from . import dask, io, mpi
+    from .io import Frame, frames, read
+else:
+
+    def __getattr__(name: str) -> object:
+        """Loads on first use what most programs never need."""
+        if name in ("dask", "io", "mpi"):
+            return import_module(f".{name}", __name__)
+        if name in ("Frame", "frames", "read"):
+            return getattr(import_module(".io", __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__
+
 
 __version__ = _core.info()[0]
 
@@ -50,6 +69,7 @@ __all__ = [
     "distance_field",
     "frames",
     "info",
+    "io",
     "iter_pairs",
     "mpi",
     "nearest",

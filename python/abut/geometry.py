@@ -73,8 +73,6 @@ Geometry: TypeAlias = GeometrySet | ArrayLike
 
 
 def view_of(geometry: Geometry, name: str) -> _core.View | _core.Solids:
-    if is_packed(geometry, 2):
-        return _core.View.points(geometry)
     if isinstance(geometry, GeometrySet):
         return geometry._view()
     return _core.View.points(*packed(as_rows(geometry, name)))

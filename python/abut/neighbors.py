@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arrays import Floats, as_array, as_number, as_rows, packed
+from ._arrays import Floats, as_array, as_number, as_rows
 from .geometry import Balls
+from .tree import native
 
 
 def _cutoff_table(cutoffs: Mapping[Any, float], atoms: Any) -> Floats:
@@ -42,12 +43,10 @@ def neighbor_list(
     if not set(quantities) <= set("ijdDS"):
         raise ValueError(f"quantities must be among i, j, d, D and S, not {quantities!r}")
     positions = as_rows(a.positions, "positions")
-    cell = _core.Cell(
-        np.asarray(a.cell, float).ravel().tolist(), np.broadcast_to(a.pbc, 3).astype(bool).tolist()
-    )
+    cell = _core.Cell(np.asarray(a.cell, float).ravel().tolist(), np.full(3, a.pbc, bool).tolist())
     table = _cutoff_table(cutoff, a) if isinstance(cutoff, Mapping) else None
     reach = as_array(cutoff if table is None else table.max(), "cutoff")  # type: ignore[arg-type]
-    view = Balls(positions, reach)._view() if reach.ndim else _core.View.points(*packed(positions))
+    view = native(Balls(positions, reach) if reach.ndim else positions, "positions")
     wanted = "S" in quantities, "d" in quantities or table is not None, "D" in quantities
     within = 0.0 if reach.ndim else as_number(reach.item(), "cutoff")
     found: dict[str, NDArray[Any]] = dict(

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,14 +41,13 @@ class Nearest:
     index: Indices
     distance: Floats
 
-    def __init__(self, found: tuple[_core.Nearest, Indices, Floats], sites: Any) -> None:
+    def __init__(self, found: tuple[_core.Nearest, Indices, Floats]) -> None:
         self._found, self.index, self.distance = found
-        self._dim = _core.dim_of(sites)
 
     @cached_property
     def point(self) -> Floats:
         """(Q, k, D): the nearest point on each, or NaN. It is computed on first use."""
-        return self._found.points().reshape(*self.index.shape, self._dim)
+        return self._found.points(self.index.shape[1])
 
 
 def nearest(
@@ -61,11 +59,10 @@ def nearest(
     cell: Cell | None = None,
 ) -> Nearest:
     """The `k` nearest elements of `a` to each query, or without queries to each other."""
-    sites, k = native(a, "a"), min(as_count(k, "k"), 2**62)
-    others = None if queries is None else native(queries, "queries")
-    return Nearest(
-        _core.nearest(sites, others, k, as_number(within, "within"), native_cell(cell)), sites
-    )
+    if type(k) is not int or not 0 < k < 2**62:
+        k = min(as_count(k, "k"), 2**62)
+    sites, others = native(a, "a"), None if queries is None else native(queries, "queries")
+    return Nearest(_core.nearest(sites, others, k, as_number(within, "within"), native_cell(cell)))
 
 
 def cull(sites: Operand, region: Operand) -> Indices:

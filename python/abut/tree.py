@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import Floats, Indices, as_count
+from ._arrays import Floats, Indices, as_count, is_packed
 from .geometry import Geometry, view_of
 
 
@@ -97,4 +97,6 @@ Operand: TypeAlias = Geometry | Tree
 
 
 def native(operand: Operand, name: str) -> _core.View | _core.Solids | _core.Tree:
+    if is_packed(operand, 2):
+        return _core.View.points(operand)
     return operand._tree if isinstance(operand, Tree) else view_of(operand, name)

@@ -38,7 +38,6 @@ void bind_geometry(nb::module_& module) {
       .def_static("boxes", [](const Reals& lo, const Reals& hi) {
         return View{Boxes(rows_of(lo), rows_of(hi)), lo, hi};
       });
-  module.def("dim_of", [](nb::handle a) { return operand_of(a).dim(); });
   module.def("check", [](nb::handle a, const std::string& name) {
     run_unlocked([&, operand = operand_of(a)] { check(operand.elements().view, name); });
   });

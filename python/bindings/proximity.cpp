@@ -70,8 +70,11 @@ void bind_proximity(nb::module_& module) {
     return to_array<std::int32_t>(unlocked(
         [first = operand_of(sites), second = operand_of(region)] { return cull(first, second); }));
   });
-  nb::class_<Nearest>(module, "Nearest").def("points", [](const Nearest& found) {
-    return to_array<double>(unlocked([&] { return found.points(); }));
+  nb::class_<Nearest>(module, "Nearest").def("points", [](const Nearest& found, std::size_t k) {
+    Buffer<double> points = unlocked([&] { return found.points(); });
+    double* const data = points.data();
+    return view_of(keep_alive(std::move(points)), data,
+                   {found.index.size() / k, k, static_cast<std::size_t>(found.dim)});
   });
   module.def(
       "nearest",

@@ -2,11 +2,22 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "geometry/element.h"
 
 namespace abut {
+
+template <class A, class B>
+ABUT_SCALAR double offset_on_axis(const A& a, const B& b, int k) {
+  // Compilers make a branch of `Max(x, 0)`, which no predictor can learn here.
+  const auto positive_part = [](double x) {
+    const auto bits = std::bit_cast<std::int64_t>(x);
+    return std::bit_cast<double>(bits & ~(bits >> 63));
+  };
+  return positive_part(b.lo(k) - a.hi(k)) - positive_part(a.lo(k) - b.hi(k));
+}
 
 /// Writes the unit normal from `a` to `b`, and returns the signed distance of their surfaces.
 template <class A, class B, class D>
@@ -15,10 +26,8 @@ ABUT_SCALAR double signed_distance(const A& a, const B& b, D dim, double* normal
   double largest = 0;
   double squared = 0;
   for (int k = 0; k < dim; ++k) {
-    const double ahead = scalar::Max(b.lo(k) - a.hi(k), 0.0);
-    const double behind = scalar::Max(a.lo(k) - b.hi(k), 0.0);
-    normal[k] = ahead - behind;
-    largest = std::max(largest, ahead + behind);
+    normal[k] = offset_on_axis(a, b, k);
+    largest = scalar::Max(largest, std::abs(normal[k]));
     squared = scalar::add_square(squared, normal[k]);
   }
   if (largest > 0) {
@@ -61,15 +70,15 @@ template <class A, class B, class D>
 ABUT_SCALAR void nearest_points(const A& a, const B& b, D dim, const double* normal, double* on_a,
                                 double* on_b) {
   for (int k = 0; k < dim; ++k) {
-    if (normal[k] != 0) {
-      on_a[k] = (normal[k] > 0 ? a.hi(k) : a.lo(k)) + a.radius() * normal[k];
-      on_b[k] = (normal[k] > 0 ? b.lo(k) : b.hi(k)) - b.radius() * normal[k];
-    } else {
-      const double lo = std::max(a.lo(k), b.lo(k));
-      const double hi = std::min(a.hi(k), b.hi(k));
-      const double middle = lo / 2 + hi / 2;
-      on_a[k] = on_b[k] = std::isfinite(middle) ? middle : std::max(lo, std::min(0.0, hi));
-    }
+    const double lo = scalar::Max(a.lo(k), b.lo(k));
+    const double hi = scalar::Min(a.hi(k), b.hi(k));
+    double middle = lo / 2 + hi / 2;
+    if (!std::isfinite(middle)) [[unlikely]]
+      middle = std::max(lo, std::min(0.0, hi));
+    const double ends[2][3]{{a.lo(k), middle, a.hi(k)}, {b.hi(k), middle, b.lo(k)}};
+    const int side = 1 + (normal[k] > 0) - (normal[k] < 0);
+    on_a[k] = ends[0][side] + a.radius() * normal[k];
+    on_b[k] = ends[1][side] - b.radius() * normal[k];
   }
 }
 

@@ -40,20 +40,6 @@ struct Element {
   double radius() const { return geometry.radius(row); }
 };
 
-/// The same for points and balls, where knowing that `lo` is `hi` saves branches.
-struct RoundElement {
-  RoundElement(const Geometry& geometry, std::size_t row)
-      : centres(geometry.lo()), first(row * geometry.dim()), rounding(geometry.radius(row)) {}
-
-  double lo(int axis) const { return centres[first + axis]; }
-  double hi(int axis) const { return lo(axis); }
-  double radius() const { return rounding; }
-
-  Numbers centres;
-  std::size_t first;
-  double rounding;
-};
-
 /// An element held by value, with zeros on the axes that it lacks: those change no distance.
 struct Element3 {
   Vec3 low, high;

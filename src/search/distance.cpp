@@ -14,6 +14,35 @@ namespace {
 
 constexpr std::size_t kChunk = 128;
 
+// An `Element` for points and balls, where knowing that `lo` is `hi` saves branches.
+template <class T>
+struct RoundElement {
+  RoundElement(const Geometry& geometry, std::size_t row)
+      : centre(geometry.lo().data<T>() + row * geometry.dim()), rounding(geometry.radius(row)) {}
+
+  double lo(int axis) const { return centre[axis]; }
+  double hi(int axis) const { return centre[axis]; }
+  double radius() const { return rounding; }
+
+  const T* centre;
+  double rounding;
+};
+
+// Argument-dependent lookup prefers these two to the formulas for boxes.
+template <class T>
+double offset_on_axis(const RoundElement<T>& a, const RoundElement<T>& b, int k) {
+  return b.lo(k) - a.lo(k) + 0.0;
+}
+
+template <class T, class D>
+void nearest_points(const RoundElement<T>& a, const RoundElement<T>& b, D dim, const double* normal,
+                    double* on_a, double* on_b) {
+  for (int k = 0; k < dim; ++k) {
+    on_a[k] = a.lo(k) + a.radius() * normal[k];
+    on_b[k] = b.lo(k) - b.radius() * normal[k];
+  }
+}
+
 template <class Row>
 void measure_rows(const Geometry& a, const Geometry& b, Distances& out) {
   const std::size_t step_a = a.size() == 1 ? 0 : 1;
@@ -73,10 +102,12 @@ Distances distance(const Operand& a, const Operand& b) {
   const Geometry* const other = second.elements();
   if (one == nullptr || other == nullptr) {
     measure_solids(first, second, out);
-  } else if (one->kind() == Kind::kBoxes || other->kind() == Kind::kBoxes) {
+  } else if (one->kind() == Kind::kBoxes || other->kind() == Kind::kBoxes ||
+             one->lo().is_double() != other->lo().is_double()) {
     measure_rows<Element>(*one, *other, out);
   } else {
-    measure_rows<RoundElement>(*one, *other, out);
+    with_precision(one->lo().is_double(),
+                   [&]<class T>(T) { measure_rows<RoundElement<T>>(*one, *other, out); });
   }
   return out;
 }

@@ -124,8 +124,10 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
   check_search(a, b, options.within);
   const std::size_t k = options.k;
   if (k == 0 || k > kMaxElements) throw std::invalid_argument("k must be from 1 to 2,000,000,000");
-  Nearest out{{}, {}, a.bvh("a"), b != nullptr ? b->bvh("queries") : nullptr};
+  Nearest out{
+      {}, {}, a.bvh("a", b != nullptr ? b : &a), b != nullptr ? b->bvh("queries", &a) : nullptr};
   if (b == nullptr) out.queries = out.sites;
+  out.dim = a.dim();
   const Bvh& sites = *out.sites;
   const Bvh& queries = *out.queries;
   require_memory(std::min<std::size_t>(queries.size() * k, 1ULL << 58) * 12, "the neighbours",
@@ -140,13 +142,14 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
     wrapped.emplace(a, out.cell.emplace(*options.cell));
   }
   const bool tries_lanes = are_round && !wrapped && sites.dim <= kMostAxesInLanes &&
-                           k <= kMostInLanes && 16 * queries.size() >= sites.size();
+                           k <= kMostInLanes &&
+                           (16 * queries.size() >= sites.size() || sites.size() <= kBlockSize);
   const Buffer<std::int32_t>& starts = queries.packet_start;
   parallel_chunks(starts.size() - 1, kChunk / kPacketSize, [&](std::size_t begin, std::size_t end) {
     NearbySearch search(wrapped ? wrapped->tree : sites, k + 1);
     int credit = tries_lanes ? 2 : 0;  // lanes are dropped where they keep giving up
     Best best(std::min(k, sites.size() + 1), options.within);
-    std::vector<double> normal(sites.dim);
+    Buffer<double> normal(are_round ? 0 : sites.dim);
     const auto answer = [&](std::size_t at) {
       const SortedElement query{queries, at};
       const auto run = [&](const auto& measure) {
@@ -200,7 +203,6 @@ Nearest nearest(const Operand& a, const NearestOptions& options) {
 }
 
 Buffer<double> Nearest::points() const {
-  const int dim = sites->dim;
   require_memory(index.size() * dim * sizeof(double), "the nearest points", "a smaller k");
   Buffer<double> out(index.size() * dim);
   std::optional<Translations> translations;

@@ -3,6 +3,8 @@
 namespace abut {
 namespace {
 
+constexpr std::size_t kTestsWorthASort = 128 * 128;
+
 OwnedGeometry unsorted(const Bvh& tree) {
   const std::size_t dim = tree.dim;
   auto arrays = std::make_shared<std::array<Buffer<double>, 2>>();
@@ -46,10 +48,18 @@ void Operand::attach_solids(Bvh& bvh) const {
   bvh.test = solids_ ? &solid_test() : nullptr;
 }
 
-std::shared_ptr<const Bvh> Operand::bvh(const char* name) const {
+std::shared_ptr<const Bvh> Operand::bvh(const char* name, const Operand* other) const {
   if (bvh_) return bvh_;
   auto built = std::make_shared<Bvh>();
-  build(*built, elements().view, kLeafSize, name);
+  const OwnedGeometry own = elements();
+  const std::size_t size = own.view.size();
+  const bool is_small_search = other != nullptr && other->geometry_ && size <= kBlockSize &&
+                               size * other->geometry_->size() <= kTestsWorthASort;
+  if (size <= kPacketSize || is_small_search) {
+    build_one_block(*built, own.view, name);
+  } else {
+    build(*built, own.view, kLeafSize, name);
+  }
   attach_solids(*built);
   return built;
 }

@@ -22,7 +22,7 @@ void cull_round(const SolidRows& sites, const Solid& region, const CullRegion& a
                 const Vec3& probe, Buffer<std::int32_t>& rows) {
   const Geometry& balls = *sites.elements();
   const auto site_at = [&](std::int32_t row) {
-    const RoundElement ball(balls, row);
+    const Element ball{balls, static_cast<std::size_t>(row)};
     const Vec3 centre = padded(balls.dim(), [&](int k) { return ball.lo(k); });
     return Element3{centre, centre, ball.radius()};
   };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <numeric>
 #include <vector>
 
 #include "parallel/loops.h"
@@ -316,6 +317,21 @@ void build(Bvh& bvh, const Geometry& geometry, int leaf_size, std::string_view n
   bvh.order.resize(geometry.size());
   split_all(bvh, geometry, name, *memory.parts);
   if (geometry.size() > kLargeBuild) memory.parts->words = {};
+  find_blocks_and_groups(bvh);
+  fit(bvh, geometry);
+}
+
+void build_one_block(Bvh& bvh, const Geometry& geometry, std::string_view name) {
+  check(geometry, name);
+  const auto size = static_cast<std::int32_t>(geometry.size());
+  bvh.order.reserve(size + kPacketSize);
+  bvh.order.resize(size);
+  std::ranges::iota(bvh.order, 0);
+  bvh.packet_start.resize(chunk_count(size, kPacketSize) + 1);
+  for (std::int32_t start = 0; std::int32_t& one : bvh.packet_start)
+    one = std::min(std::exchange(start, start + kPacketSize), size);
+  if (size != 0) bvh.nodes.push_back({0, size, 1, 0});
+  bvh.blocks.reserve(2);
   find_blocks_and_groups(bvh);
   fit(bvh, geometry);
 }

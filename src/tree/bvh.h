@@ -121,6 +121,9 @@ struct BuildMemory {
 void build(Bvh& bvh, const Geometry& geometry, int leaf_size, std::string_view name,
            const BuildMemory& memory = {});
 
+/// The same without the sort, for up to `kBlockSize` elements.
+void build_one_block(Bvh& bvh, const Geometry& geometry, std::string_view name);
+
 /// Copies valid geometry in the order that `bvh` has, and computes all bounds.
 void fit(Bvh& bvh, const Geometry& geometry);
 

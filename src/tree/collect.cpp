@@ -75,7 +75,8 @@ void check_search(const Operand& a, const Operand* b, double within) {
 
 Search prepare(const Operand& a, const Operand* b, double within) {
   check_search(a, b, within);
-  Search search{a.bvh("a"), b != nullptr ? b->bvh("b") : nullptr, within};
+  Search search{a.bvh("a", b != nullptr ? b : &a), b != nullptr ? b->bvh("b", &a) : nullptr,
+                within};
   for (const Bvh* tree : {search.a.get(), search.b.get()}) {
     if (tree != nullptr && tree->test != nullptr) search.test = tree->test;
   }
