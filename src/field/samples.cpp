@@ -6,15 +6,9 @@
 #include <string>
 
 #include "field/sites.h"
+#include "geometry/check.h"
 
 namespace abut {
-namespace {
-
-void require(bool holds, const char* otherwise) {
-  if (!holds) throw std::invalid_argument(otherwise);
-}
-
-}  // namespace
 
 void Grid::check() const {
   require(!shape.empty() && shape.size() <= 3, "a grid has 1, 2 or 3 axes");

@@ -2,11 +2,16 @@
 #pragma once
 
 #include <cstddef>
+#include <stdexcept>
 #include <string_view>
 
 #include "abut/geometry.h"
 
 namespace abut {
+
+inline void require(bool holds, const char* otherwise) {
+  if (!holds) throw std::invalid_argument(otherwise);
+}
 
 /// Whether rows `begin` to `end` are good. It is quick enough to run in any pass over the input.
 bool rows_are_valid(const Geometry& geometry, std::size_t begin, std::size_t end);

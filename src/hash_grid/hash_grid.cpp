@@ -66,9 +66,6 @@ struct HashGrid::State {
 };
 
 HashGrid::HashGrid(const HashGridOptions& options) : state_(new State{Store(options)}) {
-  const auto require = [](bool holds, const char* otherwise) {
-    if (!holds) throw std::invalid_argument(otherwise);
-  };
   require(options.dim >= 1 && options.dim <= kGridAxes, "dim must be 1, 2 or 3");
   require(options.hierarchy_factor >= 1.1 && options.hierarchy_factor <= 1000,
           "hierarchy_factor must be from 1.1 to 1000");

@@ -47,7 +47,7 @@ void for_each_field(AnyScene& scene, const Visit& visit) {
   visit("load_unit", std::span(&scene.load_unit, 1), "");
   visit("gravity", std::span(scene.gravity), std::to_string(scene.dim) + ",");
   for_each_table(scene, [&](auto& table) {
-    table.for_each_column(table, scene.dim, [&](const char* name, auto& column, int width) {
+    table.for_each_column(scene.dim, [&](const char* name, auto& column, int width) {
       visit(name, std::span(column),
             std::to_string(table.size()) + "," + (width != 1 ? std::to_string(width) : ""));
     });

@@ -107,7 +107,7 @@ Buffer<std::int32_t> places_without(const Buffer<std::int64_t>& all,
 template <class Table, class Keep>
 void keep_rows(Table& table, int dim, const Keep& keep) {
   const std::size_t rows = table.size();
-  Table::for_each_column(table, dim, [&](const char*, auto& column, int width) {
+  table.for_each_column(dim, [&](const char*, auto& column, int width) {
     std::size_t size = 0;
     for (std::size_t row = 0; row < rows; ++row) {
       for (int k = 0; k < width && keep(row); ++k) column[size++] = column[row * width + k];

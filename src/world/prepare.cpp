@@ -146,16 +146,12 @@ class BatchWriter {
   }
 
   void write_spare(std::int32_t slot) const {
-    float* const lane = lane_of(slot);
+    float* const lane = zone_.lane_of(slot, dim_);
     for (int field = 0; field < BatchFields{dim_}.size(); field += kBatchSize) lane[field] = 0;
     set_bodies(lane, zone_.end_member, zone_.end_member);
   }
 
  private:
-  float* lane_of(std::size_t slot) const {
-    return &zone_.batches[slot / kBatchSize * BatchFields{dim_}.size() + slot % kBatchSize];
-  }
-
   void set_bodies(float* lane, std::uint32_t a, std::uint32_t b) const {
     const std::uint32_t offsets[2] = {a * body_size(dim_), b * body_size(dim_)};
     std::memcpy(lane + BatchFields::kBodyA, &offsets[0], sizeof(float));
@@ -216,7 +212,7 @@ class BatchWriter {
             ? present_gap
             : present_gap - dot(normal, flight_b.move(0, from) - flight_a.move(0, from)) * scale_;
 
-    float* const lane = lane_of(contact.slot);
+    float* const lane = zone_.lane_of(contact.slot, dim_);
     const double push = warm_start(lane, a, b.row, normal);
     const double overlap = scalar::Max(-present_gap, 0.0);
     const double creep = scalar::Min(overlap * (kSubsteps / kSoftness), 2 * push) - push;
@@ -241,7 +237,7 @@ class BatchWriter {
     const double closed = dot(found.normal, move * found.share + flight.move(0, flight.since()));
     const double lasting =
         -std::max(found.gap, found.gap - dot(found.normal, move) * (1 - found.share));
-    float* const lane = lane_of(contact.slot);
+    float* const lane = zone_.lane_of(contact.slot, dim_);
     warm_start(lane, ball, contact.b, found.normal);
     set_bodies(lane, contact.a, zone_.end_member);
     lane[BatchFields::kShareA] = 1;

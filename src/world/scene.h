@@ -20,7 +20,7 @@ struct BallTable {
 
   /// Calls `visit(name, column, numbers in a row)`.
   template <class Table, class Visit>
-  static void for_each_column(Table& table, int dim, const Visit& visit) {
+  void for_each_column(this Table& table, int dim, const Visit& visit) {
     visit("ids", table.ids, 1);
     visit("positions", table.positions, dim);
     visit("velocities", table.velocities, dim);
@@ -45,7 +45,7 @@ struct ObstacleTable {
   std::size_t size() const { return ids.size(); }
 
   template <class Table, class Visit>
-  static void for_each_column(Table& table, int dim, const Visit& visit) {
+  void for_each_column(this Table& table, int dim, const Visit& visit) {
     visit("obstacle_ids", table.ids, 1);
     visit("obstacle_kinds", table.kinds, 1);
     visit("obstacle_lo", table.lo, dim);
@@ -63,7 +63,7 @@ struct PieceTable {
   std::size_t size() const { return ids.size(); }
 
   template <class Table, class Visit>
-  static void for_each_column(Table& table, int /*dim*/, const Visit& visit) {
+  void for_each_column(this Table& table, int /*dim*/, const Visit& visit) {
     visit("piece_ids", table.ids, 1);
     visit("piece_numbers", table.numbers, 1);
   }
@@ -79,7 +79,7 @@ struct LoadTable {
   std::size_t size() const { return owners.size(); }
 
   template <class Table, class Visit>
-  static void for_each_column(Table& table, int dim, const Visit& visit) {
+  void for_each_column(this Table& table, int dim, const Visit& visit) {
     visit("load_owners", table.owners, 1);
     visit("load_partners", table.partners, 1);
     visit("load_forces", table.forces, dim + 1);
@@ -95,7 +95,7 @@ struct TouchTable {
   std::size_t size() const { return kinds.size(); }
 
   template <class Table, class Visit>
-  static void for_each_column(Table& table, int dim, const Visit& visit) {
+  void for_each_column(this Table& table, int dim, const Visit& visit) {
     visit("touch_kinds", table.kinds, 1);
     visit("touch_ids", table.ids, 2);
     visit("touch_impulses", table.impulses, dim);
@@ -123,8 +123,8 @@ struct Scene {
 
 template <class Table>
 void resize(Table& table, int dim, std::size_t rows) {
-  Table::for_each_column(
-      table, dim, [&](const char*, auto& column, int width) { column.resize(rows * width); });
+  table.for_each_column(dim,
+                        [&](const char*, auto& column, int width) { column.resize(rows * width); });
 }
 
 }  // namespace abut

@@ -5,10 +5,6 @@ namespace {
 
 constexpr double kLargestShift = 0.5;  // in radii; only a heap of overlaps reaches it
 
-const float* lane_of(const Solver::Zone& zone, std::size_t slot, int dim) {
-  return &zone.batches[slot / kBatchSize * BatchFields{dim}.size() + slot % kBatchSize];
-}
-
 // Ends the members' flights, with what the contacts did to them.
 template <int kDim>
 void land(const Step& step, const Solver::Shared& shared, const Solver::Zone& zone, Dim<kDim> dim) {
@@ -46,7 +42,7 @@ void write_loads(Step& step, Solver::Shared& shared, const Solver::Zone& zone, D
   const BatchFields fields{dim};
   std::size_t load = zone.first_load;
   for (const Solver::Contact& contact : zone.contacts) {
-    const float* const lane = lane_of(zone, contact.slot, dim);
+    const float* const lane = zone.lane_of(contact.slot, dim);
     const float push = lane[fields.kPush];
     if (!(push > 0)) continue;
     Solver::Member& a = shared.members[contact.a];
@@ -157,7 +153,7 @@ void Solver::report(const Step& step, TouchLog& log) const {
   const BatchFields fields{dim};
   for (const Zone& zone : std::span(zones_).first(zone_count_)) {
     for (const Contact& contact : zone.contacts) {
-      const float* const lane = lane_of(zone, contact.slot, dim);
+      const float* const lane = zone.lane_of(contact.slot, dim);
       const bool touches = lane[fields.kTarget] >= -1e-6F;
       if (lane[fields.kPushSum] == 0 && !touches) continue;
       const Member& a = shared_.members[contact.a];

@@ -36,6 +36,10 @@ class Solver {
     Buffer<std::int32_t> colour_starts;
     Buffer<float> batches;
     std::size_t first_load = 0, loads = 0;
+
+    auto* lane_of(this auto& zone, std::size_t slot, int dim) {
+      return &zone.batches[slot / kBatchSize * BatchFields{dim}.size() + slot % kBatchSize];
+    }
   };
   /// The colours of a ball's contacts.
   struct Colours {
