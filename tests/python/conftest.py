@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -22,6 +23,16 @@ def data():
     if "ABUT_DATA_DIR" not in os.environ:
         pytest.skip("ABUT_DATA_DIR is not set")
     return Path(os.environ["ABUT_DATA_DIR"]).resolve()
+
+
+@pytest.fixture
+def snippets():
+    """A page's code in one language. That marked `py` needs a GPU or `mpirun`."""
+
+    def find(page, language):
+        return "\n".join(re.findall(rf"```{language}\n(.*?)```", Path(page).read_text(), re.DOTALL))
+
+    return find
 
 
 @pytest.fixture

@@ -73,3 +73,8 @@ def test_info(cli):
 )
 def test_real_files(data, cli, name, within, count):
     assert cli("pairs", data / name, "--within", within, "--count")[1] == f"{count}\n"
+    geometry = abut.read(data / name).geometry
+    grid = abut.HashGrid(2 if name.startswith("us") else 3, within)
+    grid.insert(geometry)
+    assert len(abut.pairs(geometry, within=within, method="grid")) == count
+    assert len(grid.pairs()) == len(grid.changes()[0]) == count

@@ -177,3 +177,10 @@ def test_without_a_gpu_the_reason_is_given():
     with pytest.raises(RuntimeError, match=f"CUDA is {abut.info().cuda}"):
         abut.pairs(Pretended(np.zeros((2, 2))))
     assert "cuda" not in abut.info().backends
+
+
+def test_the_manuals_example(snippets):
+    if not pytest.importorskip("torch").cuda.is_available():
+        pytest.skip("there is no GPU")
+    exec(snippets("docs/gpu.md", "py"), names := {})
+    assert names["touching"].is_cuda and names["field"].shape == (400, 400, 400)

@@ -126,21 +126,3 @@ def test_a_bad_batch_changes_nothing(call, message):
     assert grid.pairs().tolist() == [[1, 2]] and not any(map(len, grid.changes()))
     grid.remove([2, 1])
     assert grid.changes()[1].tolist() == [[1, 2]]
-
-
-@pytest.mark.parametrize(
-    ("name", "within", "count"),
-    [
-        ("lidar_frame_binary.ply", 0.05, 13_241_960),
-        ("autzen_airborne.xyz", 3.0005, 302_810),
-        ("us_county_boxes.csv", 0, 10_352),
-        ("us_border_arc_boxes.csv", 0, 23_705),
-        ("liggghts_bed.dump", 0, 56_836),
-    ],
-)
-def test_real_files(data, name, within, count):
-    geometry = abut.read(data / name).geometry
-    grid = abut.HashGrid(2 if name.startswith("us") else 3, within)
-    grid.insert(geometry)
-    assert len(abut.pairs(geometry, within=within, method="grid")) == count
-    assert len(grid.pairs()) == len(grid.changes()[0]) == count

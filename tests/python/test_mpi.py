@@ -21,3 +21,8 @@ def test_the_cpp_example(request):
         cwd=request.config.rootpath,
     )
     assert mpirun(3, "build/release/examples/cpp/ranks") == "2999 pairs on 3 ranks"
+
+
+def test_the_manuals_example(snippets):
+    printed = mpirun(2, sys.executable, "-c", snippets("docs/clusters.md", "py"))
+    assert printed.replace("\n", "").isdigit()

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from .._arrays import as_count
 from .binary import read_npy, read_ply
 from .frame import Frame, Table, to_frame
@@ -63,6 +65,11 @@ def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
 
 
+def _frame(load: Callable[[], Table], columns: str | Sequence[str] | None) -> Frame:
+    with np.errstate(all="ignore"):  # what is not finite meets the usual checks
+        return to_frame(load(), columns)
+
+
 def read(
     path: str | os.PathLike[str], frame: int = 0, columns: str | Sequence[str] | None = None
 ) -> Frame:
@@ -76,7 +83,7 @@ def read(
         count = 0
         for count, load in enumerate(_loaders(Path(path)), 1):
             if count > frame:
-                return to_frame(load(), columns)
+                return _frame(load, columns)
         raise ValueError(f"there is no frame {frame}: the file has {count}, counted from 0")
 
 
@@ -87,6 +94,6 @@ def frames(
     with _naming(path):
         load = None
         for load in _loaders(Path(path)):
-            yield to_frame(load(), columns)
+            yield _frame(load, columns)
         if load is None:
             raise ValueError("the file has no frames")

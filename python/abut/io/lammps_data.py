@@ -51,8 +51,10 @@ def read_data(path: Path) -> Iterator[Callable[[], Table]]:
         raise ValueError("not a LAMMPS data file: it needs a count of atoms, and an Atoms section")
     body = (line.partition("#")[0] for line in lines[start + 2 :])
     rows = list(takewhile(str.strip, body))
-    if len(rows) != (count := int(numbers("atoms")[0])) or not rows:
-        raise ValueError(f"the file is cut short, or has {len(rows)} atoms where it says {count}")
+    if len(rows) != (count := numbers("atoms")[0]) or not rows:
+        raise ValueError(
+            f"the file is cut short, or has {len(rows)} atoms where it says {count:.0f}"
+        )
     example = rows[0].split()
     names = _names("".join(lines[start].partition("#")[2].split()[:1]), example)
     table = parse(rows, Dialect(None, example, names, 0), start + 2)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from .._extras import extra
 from ..cell import Cell
 from .dialect import Dialect
+from .foreign import parsing
 from .frame import Table
 from .text import lines_of, parse, read_table
 
@@ -174,11 +175,12 @@ def read_gro(path: Path) -> Iterator[Callable[[], Table]]:
 def read_cif(path: Path) -> Iterator[Callable[[], Table]]:
     """A crystal's whole cell, with its symmetry applied."""
     cif = extra("ase.io.cif", "crystals")
-    try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            crystals = [block.get_atoms() for block in cif.parse_cif(file) if block.has_structure()]
-    except Exception as error:  # ASE raises many kinds
-        raise ValueError(f"not a whole CIF file of a crystal ({error})") from None
+    with (
+        path.open("rb") as file,
+        parsing("CIF file of a crystal"),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        crystals = [block.get_atoms() for block in cif.parse_cif(file) if block.has_structure()]
     for atoms in crystals:
         cell = Cell(atoms.cell.array) if atoms.cell.rank == 3 else None
         columns = [np.array(atoms.get_chemical_symbols()), *atoms.positions.T]

@@ -6,18 +6,17 @@ from pathlib import Path
 import numpy as np
 
 from .._extras import extra
+from .foreign import parsing
 from .frame import Table
 
 
 def read_pcd(path: Path) -> Iterator[Callable[[], Table]]:
     """NaN marks a missing point. The others keep their row numbers, as ids."""
     library = extra("pypcd4", "scans")
-    try:
+    with parsing("PCD file"):
         cloud = library.PointCloud.from_path(path)
         records = np.atleast_1d(cloud.pc_data)
         present = ~np.isnan([records[axis] for axis in "xyz"]).any(axis=0)
-    except Exception as error:  # it raises many kinds
-        raise ValueError(f"not a whole PCD file ({error})") from None
     if len(records) != cloud.metadata.points:
         raise ValueError(
             f"the file is cut short in point {len(records)} of {cloud.metadata.points}"
@@ -31,11 +30,8 @@ def read_pcd(path: Path) -> Iterator[Callable[[], Table]]:
 def read_las(path: Path) -> Iterator[Callable[[], Table]]:
     """Points that are withheld count as missing."""
     library = extra("laspy", "scans")
-    try:
-        with library.open(path) as reader:
-            count, points = reader.header.point_count, reader.read_points(-1)
-    except Exception as error:  # it raises many kinds
-        raise ValueError(f"not a whole LAS or LAZ file ({error})") from None
+    with parsing("LAS or LAZ file"), library.open(path) as reader:
+        count, points = reader.header.point_count, reader.read_points(-1)
     if len(points) != count:
         raise ValueError(f"the file is cut short in point {len(points)} of {count}")
     present = np.asarray(points["withheld"]) == 0

@@ -106,6 +106,8 @@ def _boxes(section: Section, world: World) -> Boxes:
     if copies * len(lo) > _MOST_PLACES:
         raise section.fault("copies", f"is above the limit of {_MOST_PLACES:,}")
     offset = section.numbers("offset", (world.dim,)) if "copies" in section else 0
+    if not np.isfinite(offset).all():
+        raise section.fault("offset", "must be finite")
     shifts = np.arange(copies)[:, None, None] * offset
     return Boxes((lo + shifts).reshape(-1, world.dim), (hi + shifts).reshape(-1, world.dim))
 
