@@ -6,6 +6,8 @@ from typing import Any, SupportsIndex, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _core
+
 Reals = NDArray[np.floating[Any]]
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]
@@ -64,6 +66,8 @@ def held_rows(value: ArrayLike, name: str) -> NDArray[Any]:
 def _with_rows(array: NDArray[Any], name: str) -> NDArray[Any]:
     if len(array.shape) != 2 or array.shape[1] == 0:
         raise ValueError(f"{name} must have shape (N, D), not {tuple(array.shape)}")
+    if array.shape[0] > _core.MAX_ELEMENTS:  # before a copy of it can fill the memory
+        raise ValueError(f"{name} has more rows than the limit of {_core.MAX_ELEMENTS:,}")
     return array
 
 

@@ -8,6 +8,7 @@ from ._arrays import Floats, Ids, Indices, Reals
 
 LEAF_SIZE: int
 MAX_CHUNK: int
+MAX_ELEMENTS: int
 CUDA_OFF: str
 
 class View:

@@ -36,6 +36,7 @@ NB_MODULE(_core, module) {
   bind_world(module);
   bind_ranks(module);
   bind_output(module);
+  module.attr("MAX_ELEMENTS") = abut::kMaxElements;
   module.attr("CUDA_OFF") = ABUT_CUDA_OFF;
   module.def("set_threads", abut::set_threads);
   module.def("set_instruction_set", abut::set_instruction_set);

@@ -16,10 +16,11 @@ Bounds3 nudged_bounds(const Surface& surface, const Samples& samples, const Inde
 // Halves the box until the rims' share is known well enough for all of it.
 void sign_box(const Surface& surface, const Samples& samples, const IndexBox& box,
               const Buffer<std::int32_t>& counts, Block3& block) {
-  const Surface::Rim rim =
-      surface.rim_in(nudged_bounds(surface, samples, box), samples.grid_axis[2]);
+  const Bounds3 bounds = nudged_bounds(surface, samples, box);
+  const Rim::Share rim = box.volume() == 1 ? surface.rim().share_at(bounds.lo, samples.grid_axis[2])
+                                           : surface.rim().share_in(bounds, samples.grid_axis[2]);
   if (box.volume() == 1 ||
-      (!rim.has_jump && 0.5 - std::abs(rim.angle - std::round(rim.angle)) > rim.change)) {
+      (!rim.has_jump && 0.5 - std::abs(rim.angle - std::round(rim.angle)) > rim.doubt)) {
     return for_each_row(box, [&](const Index3& first) {
       for (std::size_t i = block.offset(first); i < block.offset(first) + box.size(2); ++i) {
         block.values[i] *= std::abs(counts[i] + rim.angle) > 0.5 ? -1 : 1;
@@ -39,10 +40,12 @@ void sign_box(const Surface& surface, const Samples& samples, const IndexBox& bo
 
 Side side_of(const Surface& surface, const Samples& samples, const IndexBox& box) {
   const Bounds3 bounds = bounds_of(samples, box);
-  const double excess = std::abs(surface.winding_number(bounds.centre())) - 0.5;
-  return std::abs(excess) <= surface.rim_in(bounds, 2).change ? Side::kUnknown
-         : excess > 0                                         ? Side::kInside
-                                                              : Side::kOutside;
+  const Rim::Share centre = surface.winding_number(bounds.centre());
+  const double excess = std::abs(centre.angle) - 0.5;
+  return std::abs(excess) <= centre.doubt + 2 * surface.rim().share_in(bounds, 2).doubt
+             ? Side::kUnknown
+         : excess > 0 ? Side::kInside
+                      : Side::kOutside;
 }
 
 void sign_block(const Surface& surface, const Samples& samples, Block3& block,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numbers>
 #include <numeric>
 
 #include "parallel/radix_sort.h"
@@ -31,16 +30,6 @@ Buffer<std::int32_t> first_equals(std::size_t count, const KeyOf& key_of) {
   }
   return first;
 }
-
-// With the ray's axis last.
-Vec3 along(const Vec3& point, int axis) {
-  return axis == 2   ? point
-         : axis == 1 ? Vec3{point.z, point.x, point.y}
-                     : Vec3{point.y, point.z, point.x};
-}
-
-// Exactly antisymmetric, so two triangles never both claim a ray.
-double turn(const Vec3& a, const Vec3& b) { return a.x * b.y - a.y * b.x; }
 
 }  // namespace
 
@@ -92,15 +81,17 @@ void Surface::study_topology() {
   }
   Buffer<Word> scratch(edges.size());
   radix_sort(edges, scratch.data());
+  Buffer<Rim::Edge> open_edges;
   for (std::size_t i = 0; i < edges.size();) {
     const Word key = edges[i] >> 1;
     int net = 0;
     for (; i < edges.size() && edges[i] >> 1 == key; ++i) net += edges[i] % 2 == 0 ? 1 : -1;
-    const Vec3& low = vertices[key >> 31];
-    const Vec3& high = vertices[key & 0x7FFFFFFF];
+    const auto low = static_cast<std::int32_t>(key >> 31);
+    const auto high = static_cast<std::int32_t>(key & 0x7FFFFFFF);
     for (int copy = 0; copy < std::abs(net); ++copy)
-      rim_.push_back(net > 0 ? std::array{low, high} : std::array{high, low});
+      open_edges.push_back(net > 0 ? std::array{low, high} : std::array{high, low});
   }
+  rim_ = Rim(std::move(open_edges), vertices);
   std::vector<bool> is_listed(vertices.size());
   for (const auto& face : triangles_->faces) {
     const std::int32_t part = part_of(welded[face[0]]);
@@ -142,64 +133,19 @@ void Surface::cast(const Vec3& point, int axis, Buffer<Crossing>& out) const {
   }
 }
 
-Surface::Rim Surface::rim_in(const Bounds3& box, int axis) const {
-  const Vec3 centre = box.centre();
-  const Vec3 half = along(box.half(), axis);
-  const double reach = length(half);
-  // The length less the height, without cancellation.
-  const auto drop = [](const Vec3& to, double size) {
-    return to.z > 0 ? (to.x * to.x + to.y * to.y) / (size + to.z) : size - to.z;
-  };
-  // Half-angles add as complex numbers multiply, so only the whole turns need counting.
-  double real = 1;
-  double imaginary = 0;
-  int turns = 0;
-  Rim rim{0, 0, false};
-  for (const auto& [from, to] : rim_) {
-    const Vec3 a = along(from - centre, axis);
-    const Vec3 b = along(to - centre, axis);
-    const double size_a = length(a);
-    const double size_b = length(b);
-    const double sine = turn(a, b);
-    const double cosine = drop(a, size_a) * drop(b, size_b) + (a.x * b.x + a.y * b.y);
-    const double scale = 1 / (std::abs(sine) + std::abs(cosine) + 1e-300);
-    const double before = imaginary;
-    imaginary = (real * sine + before * cosine) * scale;
-    real = (real * cosine - before * sine) * scale;
-    turns += sine > 0 && before >= 0 && imaginary < 0   ? 1
-             : sine < 0 && before < 0 && imaginary >= 0 ? -1
-                                                        : 0;
-    if (std::abs(real) + std::abs(imaginary) < 1e-20) {
-      real *= 1e20;
-      imaginary *= 1e20;
-    }
-    if (reach == 0) continue;
-    // As in the law of Biot and Savart, an edge's pull falls with the square of its distance.
-    const double edge = length(b - a);
-    const double clear = scalar::Max((size_a + size_b - edge) / 2 - reach, 1e-30 * reach);
-    rim.change += edge * reach / (clear * clear);
-    const Bounds3 shadow{least(a, b), most(a, b)};
-    rim.has_jump |= half.x + half.y > 0 && shadow.lo.x <= half.x && shadow.hi.x >= -half.x &&
-                    shadow.lo.y <= half.y && shadow.hi.y >= -half.y && shadow.hi.z >= -half.z;
-  }
-  rim.angle = -(turns + std::atan2(imaginary + 0.0, real) / (2 * std::numbers::pi));
-  rim.change /= 4 * std::numbers::pi;
-  return rim;
-}
-
-double Surface::winding_number(const Vec3& point) const {
+Rim::Share Surface::winding_number(const Vec3& point) const {
   thread_local Buffer<Crossing> crossings;
   crossings.clear();
   const Vec3 start = nudged(point);
   cast(start, 2, crossings);
-  double sum = is_closed() ? 0 : rim_in({start, start}, 2).angle;
-  for (const Crossing& crossing : crossings) sum += crossing.sign;
+  Rim::Share sum = rim_.share_at(start, 2);
+  for (const Crossing& crossing : crossings) sum.angle += crossing.sign;
   return sum;
 }
 
 bool Surface::holds(const Vec3& point) const {
   return !(is_closed() && squared_gap(bounds(0), {point, point}) > 0) &&
-         std::abs(winding_number(point)) > 0.5;
+         std::abs(winding_number(point).angle) > 0.5;
 }
 
 }  // namespace abut

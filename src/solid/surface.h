@@ -5,6 +5,7 @@
 // holes, away from the ray. So a closed mesh needs no angles at all.
 #pragma once
 
+#include "solid/rim.h"
 #include "solid/solids.h"
 #include "tree/bvh.h"
 
@@ -30,20 +31,15 @@ class Surface {
     double at;
     int sign;
   };
-  struct Rim {
-    double angle;   ///< the strips' share of the winding number
-    double change;  ///< the most that it changes in the box, but for jumps across a strip
-    bool has_jump;
-  };
 
+  const Rim& rim() const { return rim_; }
   bool is_closed() const { return rim_.empty(); }
   /// Moves a point off every edge's line, by too little to matter.
   Vec3 nudged(const Vec3& point) const;
   /// Appends the crossings of the ray from a nudged point along an axis.
   void cast(const Vec3& point, int axis, Buffer<Crossing>& out) const;
-  /// At the centre of a box of nudged points.
-  Rim rim_in(const Bounds3& box, int axis) const;
-  double winding_number(const Vec3& point) const;
+  /// Its `angle` is the whole winding number.
+  Rim::Share winding_number(const Vec3& point) const;
   bool holds(const Vec3& point) const;
 
  private:
@@ -52,7 +48,7 @@ class Surface {
   std::shared_ptr<const Triangles> triangles_;
   Bvh tree_;
   Buffer<bool> is_repeat_;
-  Buffer<std::array<Vec3, 2>> rim_;
+  Rim rim_;
   Buffer<Vec3> landmarks_;
 };
 

@@ -65,6 +65,29 @@ def test_fields_follow_the_winding_number(damage, shape):
     np.testing.assert_allclose(sparse.ravel(), expected.clip(-0.1, 0.1), atol=1e-6)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_sign_among_many_holes_and_long_rims(seed):
+    random = np.random.default_rng(seed)
+    mesh = mesh_of(trimesh.creation.torus(1, 0.4, 60, 24))
+    centers = mesh.vertices[mesh.faces].mean(axis=1)
+    kept = random.random(len(centers)) > [0.02, 0.3, 0.5, 0][seed]
+    mesh.faces = mesh.faces[
+        kept & (centers[:, 2] < 0.3 * np.sin(7 * centers[:, 0]) + seed % 2 * 0.2)
+    ]
+    mesh.vertices = Rotation.random(rng=random).apply(mesh.vertices)
+    grid = abut.Grid.around(mesh, 60)
+    chosen = random.choice(np.prod(grid.shape), 2500, replace=False)
+    points = grid.points()[chosen]
+    inside = abs(winding_numbers(mesh, points)) > 0.5
+    assert inside.any() and np.array_equal(abut.distance(points, mesh).distance < 0, inside)
+    for field in (
+        abut.distance_field(mesh, grid).distance,
+        abut.sparse_distance_field(mesh, grid, 0.02).to_dense(),
+    ):
+        assert np.array_equal(field.ravel()[chosen] < 0, inside)
+    assert np.array_equal(field.ravel() < 0, abut.distance(grid.points(), mesh).distance < 0)
+
+
 def test_self_intersections():
     assert abut.count_pairs(mesh_of(trimesh.creation.icosphere(2))) == abut.count_pairs(cube()) == 0
     base = [[0, 0, 0], [2, 0, 0], [0, 2, 0]]

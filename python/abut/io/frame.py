@@ -90,7 +90,7 @@ def _geometry_roles(roles: dict[str, int], names: list[str]) -> list[list[str]]:
             f"found no columns x, y, z or xmin to zmax among {', '.join(names)}: "
             "say what they are, as in --columns x,y,z,r"
         )
-    sizes = [role for role in ("r", "diameter") if role in roles]
+    sizes: list[str] = [role for role in ("r", "diameter") if role in roles]
     return [axes, sizes[:1]] if sizes else [axes]
 
 

@@ -62,7 +62,7 @@ class Camera:
         rows[:, 0], rows[:, 1] = lo[:, 0] - left, top - hi[:, -1]
         rows[:, 2], rows[:, 3] = hi[:, 0] - left, top - lo[:, -1]
         rows[:, 4], rows[:, 5] = radii, lo[:, 1] if lo.shape[1] == 3 else 0
-        rows = (rows * self._scale).clip(-1e9, 1e9)
+        np.clip(rows * self._scale, -1e9, 1e9, out=rows)
         rows[:, 6] = color
         return rows
 
