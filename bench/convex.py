@@ -1,6 +1,5 @@
 """Convex distance, planner's queries, mesh fields and nearest neighbours."""
 
-import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -12,6 +11,7 @@ import abut
 
 from . import scenes
 from .harness import Row, Timed, data_file, faster, peak_memory, race, slower, timed
+from .mesh_peers import FCPW_STEP, fcpw_distances, libigl_distances
 
 MESHES = ("koala.obj", "demosthenes_lowres.obj", "so101_upper_arm_binary.stl")
 
@@ -142,33 +142,8 @@ def robots(seed: int) -> Iterator[Row]:
         yield faster(f"`touches`: 5,000 poses of a {name} and the koala", "coal", times, 2)
 
 
-def _libigl(mesh: abut.Mesh, points: np.ndarray) -> np.ndarray:
-    os.environ["IGL_NUM_THREADS"] = "1"
-    import igl
-
-    return np.sqrt(igl.point_mesh_squared_distance(points, mesh.vertices, mesh.faces)[0])
-
-
-def _fcpw(mesh: abut.Mesh, points: np.ndarray) -> np.ndarray:
-    import fcpw
-
-    scene = fcpw.scene_3D()
-    scene.set_object_count(1)
-    scene.set_object_vertices(np.asfortranarray(mesh.vertices, np.float32), 0)
-    scene.set_object_triangles(np.asfortranarray(mesh.faces, np.int32), 0)
-    scene.build(fcpw.aggregate_type.bvh_surface_area, True)
-    found = fcpw.interaction_3D_list()
-    scene.find_closest_points(
-        np.asfortranarray(points, np.float32), np.full(len(points), np.inf, np.float32), found
-    )
-    return np.array([found[i].d for i in range(0, len(points), 997)])
-
-
 @_needs_files
 def mesh_fields(_: int) -> Iterator[Row]:
-    """fcpw starts a thread for each core, so the process is held to one."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, [min(cores)])
     for name in MESHES:
         mesh = abut.read(data_file(name)).geometry
         lo, hi = mesh.vertices.min(axis=0).astype(float), mesh.vertices.max(axis=0).astype(float)
@@ -177,9 +152,10 @@ def mesh_fields(_: int) -> Iterator[Row]:
         unsigned, signed = (
             timed(partial(abut.distance_field, mesh, grid, signed=flag)) for flag in (False, True)
         )
-        for peer, search, step, target in (("libigl", _libigl, 1, 25), ("fcpw", _fcpw, 997, 5))[
-            name != MESHES[0] :
-        ]:
+        for peer, search, step, target in (
+            ("libigl", libigl_distances, 1, 25),
+            ("fcpw", fcpw_distances, FCPW_STEP, 5),
+        )[name != MESHES[0] :]:
             times = race(
                 unsigned,
                 timed(partial(search, mesh, grid.points())),
@@ -190,7 +166,6 @@ def mesh_fields(_: int) -> Iterator[Row]:
             )
             yield faster(f"{name}, 128³", peer, times, target)
         yield slower("The same, signed", "unsigned", race(signed, unsigned, None, 1), 1.5)
-    os.sched_setaffinity(0, cores)
 
 
 def neighbours(seed: int) -> Iterator[Row]:

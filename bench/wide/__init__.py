@@ -16,6 +16,10 @@ _LARGEST_TRIAL = 10_000
 def _jobs(shape: str, one: Scene, folder: Path) -> Iterator[jobs.Job]:
     dim = one.x.shape[1]
     yield from jobs.two_sets(one)
+    if dim == 2:
+        yield from jobs.nearest_box(one)
+    if dim == 3 and shape in ("sheet", "tiny"):
+        yield from jobs.meshes(one)
     if shape == "tiny":
         return
     yield from chain(jobs.round_pairs(one), jobs.box_pairs(one, is_thin=False))

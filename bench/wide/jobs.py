@@ -20,6 +20,7 @@ from scipy.spatial import cKDTree
 import abut
 
 from ..harness import Timed, native, same_pairs, timed
+from ..mesh_peers import FCPW_STEP, fcpw_distances, libigl_distances
 from . import warp_peers
 from .shapes import Scene
 
@@ -180,6 +181,39 @@ def two_sets(scene: Scene) -> Iterator[Job]:
             {"SciPy": lambda: theirs.query(queries)[0], "pykdtree": lambda: kept.query(queries)[0]},
             _close,
         )
+
+
+def nearest_box(scene: Scene) -> Iterator[Job]:
+    boxes, points = scene.boxes(is_thin=False), shapely.points(scene.queries)
+    shapes = shapely.box(*boxes.lo.T, *boxes.hi.T)
+
+    def peer() -> np.ndarray:
+        tree = shapely.STRtree(shapes)
+        return tree.query_nearest(points, return_distance=True, all_matches=False)[1]
+
+    yield _job(
+        "nearest box",
+        lambda: abut.nearest(boxes, scene.queries).distance,
+        {"Shapely": peer},
+        lambda a, b: _close(a.clip(0), b),
+    )
+
+
+def meshes(scene: Scene) -> Iterator[Job]:
+    mesh = scene.terrain()
+    points = mesh.vertices[mesh.faces[: len(scene.queries), 0]]
+    points = points + 2 * scene.sizes[: len(points), None] - 1.5
+
+    def agree(ours: np.ndarray, theirs: np.ndarray) -> bool:
+        step = 1 if len(ours) == len(theirs) else FCPW_STEP
+        return bool(np.allclose(abs(ours.ravel()[::step]), theirs, atol=1e-3))
+
+    peers = {
+        "libigl": partial(libigl_distances, mesh, points),
+        "fcpw": partial(fcpw_distances, mesh, points),
+    }
+    yield _job("nearest triangle", lambda: abut.nearest(mesh, points).distance, peers, agree)
+    yield _job("distance to a mesh", lambda: abut.distance(points, mesh).distance, peers, agree)
 
 
 def row_by_row(scene: Scene) -> Iterator[Job]:

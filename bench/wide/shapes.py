@@ -28,6 +28,14 @@ class Scene:
             half[np.arange(count), np.arange(count) % dim] *= 50
         return abut.Boxes((self.x - half).astype("f4"), (self.x + half).astype("f4"))
 
+    def terrain(self) -> abut.Mesh:
+        """Rolling ground, with about a triangle for each point."""
+        side = round((len(self.x) / 2) ** 0.5) + 1
+        u, v = np.indices((side, side)).reshape(2, -1)
+        corner = np.flatnonzero((u < side - 1) & (v < side - 1))[:, None, None]
+        faces = corner + np.array([[0, side, 1], [side, side + 1, 1]])
+        return abut.Mesh(np.c_[u, v, 3 * np.sin(u / 5) * np.cos(v / 7)], faces.reshape(-1, 3))
+
 
 def _points(
     shape: str, count: int, dim: int, extent: int, random: np.random.Generator

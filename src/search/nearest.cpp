@@ -124,8 +124,14 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
   check_search(a, b, options.within);
   const std::size_t k = options.k;
   if (k == 0 || k > kMaxElements) throw std::invalid_argument("k must be from 1 to 2,000,000,000");
-  Nearest out{
-      {}, {}, a.bvh("a", b != nullptr ? b : &a), b != nullptr ? b->bvh("queries", &a) : nullptr};
+  // With many queries, a list of several costs more to keep up than the sort that spares it sites.
+  const Operand& others = b != nullptr ? *b : a;
+  const bool wants_order =
+      k > 1 && (others.geometry() == nullptr || others.geometry()->size() > kPacketSize);
+  Nearest out{{},
+              {},
+              a.bvh("a", wants_order ? nullptr : &others),
+              b != nullptr ? b->bvh("queries", wants_order ? nullptr : &a) : nullptr};
   if (b == nullptr) out.queries = out.sites;
   out.dim = a.dim();
   const Bvh& sites = *out.sites;
