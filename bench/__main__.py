@@ -19,7 +19,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.instruction_set:
         abut._core.set_instruction_set(arguments.instruction_set)
-    os.environ["OMP_NUM_THREADS"] = "1"  # peers read it once, when the first of them loads
+    os.environ.update(OMP_NUM_THREADS="1", IGL_NUM_THREADS="1")  # before any peer loads
     abut.set_threads(1)
     print(f"{abut.info().instruction_set}, seed {arguments.seed}\n\n{HEADER}")
     for name in arguments.names or SUITES:

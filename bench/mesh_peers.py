@@ -2,6 +2,8 @@
 
 import os
 
+import fcpw
+import igl
 import numpy as np
 
 import abut
@@ -11,15 +13,15 @@ FCPW_STEP = 997
 
 
 def libigl_distances(mesh: abut.Mesh, points: np.ndarray) -> np.ndarray:
-    os.environ["IGL_NUM_THREADS"] = "1"
-    import igl
-
     return np.sqrt(igl.point_mesh_squared_distance(points, mesh.vertices, mesh.faces)[0])
 
 
-def fcpw_distances(mesh: abut.Mesh, points: np.ndarray) -> np.ndarray:
-    import fcpw
+def libigl_winding_numbers(mesh: abut.Mesh, points: np.ndarray) -> np.ndarray:
+    """They are approximate."""
+    return igl.fast_winding_number(mesh.vertices, mesh.faces, points)
 
+
+def fcpw_distances(mesh: abut.Mesh, points: np.ndarray) -> np.ndarray:
     scene = fcpw.scene_3D()
     scene.set_object_count(1)
     scene.set_object_vertices(np.asfortranarray(mesh.vertices, np.float32), 0)

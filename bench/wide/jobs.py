@@ -20,7 +20,7 @@ from scipy.spatial import cKDTree
 import abut
 
 from ..harness import Timed, native, same_pairs, timed
-from ..mesh_peers import FCPW_STEP, fcpw_distances, libigl_distances
+from ..mesh_peers import FCPW_STEP, fcpw_distances, libigl_distances, libigl_winding_numbers
 from . import warp_peers
 from .shapes import Scene
 
@@ -213,7 +213,20 @@ def meshes(scene: Scene) -> Iterator[Job]:
         "fcpw": partial(fcpw_distances, mesh, points),
     }
     yield _job("nearest triangle", lambda: abut.nearest(mesh, points).distance, peers, agree)
-    yield _job("distance to a mesh", lambda: abut.distance(points, mesh).distance, peers, agree)
+
+    def signed(unsigned: Callable[[], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        return unsigned(), libigl_winding_numbers(mesh, points)
+
+    def agree_in_sign(ours: np.ndarray, theirs: tuple[np.ndarray, np.ndarray]) -> bool:
+        excess = abs(theirs[1]) - 0.5
+        return agree(ours, theirs[0]) and ((ours < 0) == (excess > 0))[abs(excess) > 0.02].all()
+
+    yield _job(
+        "distance to a mesh",
+        lambda: abut.distance(points, mesh).distance,
+        {f"{name} and libigl's sign": partial(signed, work) for name, work in peers.items()},
+        agree_in_sign,
+    )
 
 
 def row_by_row(scene: Scene) -> Iterator[Job]:

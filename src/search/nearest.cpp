@@ -141,6 +141,7 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
   out.index.resize(queries.size() * k);
   out.distance.resize(out.index.size());
   const bool are_round = sites.kind != Kind::kBoxes && queries.kind != Kind::kBoxes;
+  const Triangles* const triangles = sites.solids ? sites.solids->triangles().get() : nullptr;
   std::optional<WrappedSites> wrapped;
   if (options.cell != nullptr) {
     if (!are_round)
@@ -175,6 +176,10 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
       } else if (!sites.solids && !queries.solids) {
         run([&](const SortedElement& site, double) {
           return signed_distance(query, site, sites.dim, normal.data());
+        });
+      } else if (triangles != nullptr && queries.kind != Kind::kBoxes) {
+        run([&, centre = centre_of(query)](const SortedElement& site, double) {
+          return distance_to((*triangles)[sites.order[site.position]], centre) - query.radius();
         });
       } else {
         run([&, solid = solid_at(queries, at)](const SortedElement& site, double) {

@@ -21,6 +21,11 @@ class MeshSearch {
   Separation run() {
     if (a_.form == Form::kMesh) {
       visit(0, 0, gap_between(0, 0));
+    } else if (a_.form == Form::kPoint) {
+      core_bounds_ = {core_.position, core_.position};
+      visit(0, squared_gap(core_bounds_, b_.bounds(0)));
+      if (best_.distance < HUGE_VAL && !only_decide_)
+        best_ = separate(core_, Solid::of_triangle(b_.triangle_at(nearest_)), {});
     } else {
       core_bounds_ = core_.bounds();
       visit(0, squared_gap(core_bounds_, b_.bounds(0)));
@@ -39,12 +44,24 @@ class MeshSearch {
     if (a_.form == Form::kMesh &&
         is_beyond(squared_gap(piece.local_bounds(), triangle.local_bounds())))
       return;
-    const Goal goal{3, limit_, only_decide_};
-    const Separation found = piece.form == Form::kPoint ? separate(piece, triangle, goal)
-                                                        : run_gjk(piece, triangle, goal);
+    const Separation found = run_gjk(piece, triangle, {3, limit_, only_decide_});
     if (found.distance >= best_.distance || found.distance > limit_) return;
     best_ = found;
     if (!only_decide_) limit_ = std::max(found.distance, 0.0);
+  }
+
+  void meet_point(std::size_t position) {
+    const auto corners = b_.triangle_at(position);
+    const auto& [a, b, c] = corners;
+    const Bounds3 box{least(least(a, b), c), most(most(a, b), c)};
+    if (is_beyond(squared_gap(core_bounds_, box))) return;
+    // A doubtful case counts, as in `separate`.
+    const double distance =
+        distance_to(corners, core_.position) - (only_decide_ ? 1e-12 * length(box.half()) : 0);
+    if (distance >= best_.distance || distance > limit_) return;
+    best_.distance = distance;
+    nearest_ = position;
+    if (!only_decide_) limit_ = distance;
   }
 
   void visit(std::size_t index, double squared) {
@@ -55,7 +72,7 @@ class MeshSearch {
       return;
     if (node.extent == 1) {
       for (std::int32_t position = node.begin; position < node.end && !is_settled(); ++position)
-        meet(core_, position);
+        core_.form == Form::kPoint ? meet_point(position) : meet(core_, position);
       return;
     }
     std::array children{index + 1, b_.right_child(index)};
@@ -118,6 +135,7 @@ class MeshSearch {
   bool only_decide_;
   double slack_, limit_;
   Separation best_;
+  std::size_t nearest_ = 0;  // to a point
   std::size_t visits_ = 0;
 };
 

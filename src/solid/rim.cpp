@@ -158,9 +158,11 @@ Rim::Share Rim::sum(const Bounds3& box, int axis, double tolerance) const {
 
 Rim::Share Rim::share_at(const Vec3& point, int axis) const {
   if (empty()) return {0, 0, false};
-  for (const double tolerance : {kTolerance, 1e-4, 1e-6}) {
+  for (double tolerance = 8 * kTolerance; tolerance > 1e-7;) {
     const Share share = sum({point, point}, axis, tolerance);
-    if (0.5 - std::abs(share.angle - std::round(share.angle)) > share.doubt) return share;
+    const double room = 0.5 - std::abs(share.angle - std::round(share.angle));
+    if (room > share.doubt) return share;
+    tolerance *= room > share.doubt / 16 ? room / share.doubt / 4 : 1.0 / 64;
   }
   return sum({point, point}, axis, 0);
 }

@@ -123,6 +123,10 @@ scalar::Facet<double> facet_of(const std::array<Vec3, 3>& corners) {
           area};
 }
 
+[[gnu::flatten]] double distance_to(const std::array<Vec3, 3>& corners, const Vec3& point) {
+  return length(offset_from(facet_of(corners), point));
+}
+
 Vec3 Solid::curved_support(const Vec3& d) const {
   if (form == Form::kCustom) {
     const auto [x, y, z] = shape->support({d.x, d.y, d.z});

@@ -138,5 +138,7 @@ inline bool reaches(const Solid& a, const Solid& b, int dim, double within) {
 }
 
 scalar::Facet<double> facet_of(const std::array<Vec3, 3>& corners);
+/// What `separate` gives for a triangle and a point, with none of its other work.
+double distance_to(const std::array<Vec3, 3>& corners, const Vec3& point);
 
 }  // namespace abut
