@@ -18,7 +18,7 @@ btVector3 corner(const float* numbers, std::size_t row, int dim) {
   return {numbers[row * dim], numbers[row * dim + 1], dim == 3 ? numbers[row * dim + 2] : 0};
 }
 
-abut::HashGrid grid;
+abut::HashGrid grid;  // NOLINT(bugprone-throwing-static-initialization)
 std::uint64_t grid_answer = 0;
 std::unique_ptr<btDbvtBroadphase> bullet;
 std::vector<btBroadphaseProxy*> proxies;

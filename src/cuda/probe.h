@@ -72,6 +72,7 @@ struct Probe {
 
   template <class Emit>
   ABUT_DEVICE void walk_images(std::int32_t row, std::uint32_t start, const Emit& emit) const {
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only a periodic search gets here
     const Translations& cell = *own.cell;
     const Element3 body = own.elements[row];
     const Shift wrapping = cell.wrapping(body.low);

@@ -22,19 +22,19 @@ double ceiling_of(const Sites& wrapped, const Translations& cell, const Bounds3&
 
 // Each row's wrapped image, and then those that come within `reach` of a range of fractions.
 struct ImagesOf {
-  Placed set;
+  Elements elements;
+  Translations cell;
   Bounds3 range;
   double reach, magnitude;
 
   ABUT_SCALAR Bounds3 steps(const Element3& wrapped) const {
-    return set.cell->steps_near(range, wrapped.low, reach + wrapped.radius(), magnitude, kInfinity);
+    return cell.steps_near(range, wrapped.low, reach + wrapped.radius(), magnitude, kInfinity);
   }
 
   template <class Emit>
   ABUT_DEVICE void operator()(std::size_t row, const Emit& emit) const {
-    const Translations& cell = *set.cell;
-    const Element3 body = set.elements[row];
-    const Element3 wrapped = set[row];
+    const Element3 body = elements[row];
+    const Element3 wrapped = Placed{elements, cell}[row];
     emit(wrapped.low, body.radius());
     if (reach < 0) return;
     const Shift wrapping = cell.wrapping(body.low);
@@ -48,8 +48,8 @@ struct ImagesOf {
 
 Geometry list_images(const ImagesOf& images, Array<double>& centres, Array<double>& radii,
                      Array<std::int32_t>& rows, Stream stream) {
-  const std::size_t count = images.set.elements.size;
-  const int dim = images.set.elements.dim;
+  const std::size_t count = images.elements.size;
+  const int dim = images.elements.dim;
   const Array<std::uint64_t> counts(count + 1, stream);
   std::uint64_t* const starts = counts.data();
   for_each(count, stream, [=] ABUT_DEVICE(std::size_t row) {
@@ -90,7 +90,8 @@ SiteTree::SiteTree(const Geometry& geometry, const Cell* cell, const Bounds3& re
     const Placed set{{list_images(images, centres_, radii_, rows, stream), "sites", stream}, {}};
     plant(set, survey(set, 0, stream), stream);
   };
-  ImagesOf images{given, given.cell->fractions_of(region), -1, facts.magnitude};
+  ImagesOf images{given.elements, *given.cell, given.cell->fractions_of(region), -1,
+                  facts.magnitude};
   if (!given.cell->can_shift(images.range.lo) || !given.cell->can_shift(images.range.hi))
     refuse_far_position();
   plant_images(images);

@@ -34,7 +34,7 @@ class OnDevice {
   explicit OnDevice(Stream& stream);
   OnDevice(const OnDevice&) = delete;
   OnDevice& operator=(const OnDevice&) = delete;
-  ~OnDevice();
+  ~OnDevice();  // NOLINT(performance-trivially-destructible): it is not under nvcc
 
  private:
   int previous_ = 0;

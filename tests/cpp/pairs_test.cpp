@@ -170,7 +170,7 @@ TEST(Pairs, NameTheFirstBadRow) {
 }
 
 TEST(Pairs, StopWhenInterrupted) {
-  struct Stop {};
+  struct Stop : std::exception {};
   const std::vector<std::array<double, 3>> points(1'000'000);
   EXPECT_THROW(run_interruptibly([&] { count_pairs(Points(points)); }, [] { throw Stop(); }), Stop);
 }

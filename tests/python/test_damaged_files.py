@@ -3,6 +3,7 @@
 `ABUT_FUZZ_ROUNDS` sets how many changed copies of each sample are tried.
 """
 
+import contextlib
 import io
 import os
 import random
@@ -96,3 +97,42 @@ def test_damage_is_read_or_refused(tmp_path, name):
             if not (isinstance(error, ValueError) and name in str(error)):
                 faults[repr(error)[:60]] = content
     assert not faults, "\n".join(map(str, faults.items()))
+
+
+def checksum_of(record):
+    """The saved world's, so that damage gets past it."""
+    total = 0
+    for name in record.dtype.names[3:-1]:
+        column = np.ravel(record[name])
+        for word in column.view(f"u{column.itemsize}").tolist():
+            total = (total ^ word) * 0x9E3779B97F4A7C15 % 2**64
+            total = ((total << 29 | total >> 35) + 1) % 2**64
+    return total
+
+
+@pytest.mark.parametrize("dim", [2, 3])
+def test_a_made_up_world_is_stepped_or_refused(tmp_path, dim):
+    world, path = abut.World(([0] * dim, [4] * dim)), tmp_path / "world.npy"
+    world.add_balls(np.linspace([0.5] * dim, [2] * dim, 5), 0.5, restitution=0)
+    world.add_obstacles(abut.Bodies([abut.Hull(np.eye(dim)), abut.Cone(1, 1)], [2] * dim))
+    world.add_obstacles(abut.Boxes([[3] * dim], [[4] * dim]))
+    world.step(0.01, 100)
+    world.save(path)
+    header, clean, chance = path.read_bytes()[:2048], np.load(path), random.Random(dim)
+    assert checksum_of(clean) == clean["checksum"]
+    stepped = 0
+    for _ in range(ROUNDS):
+        record = clean.copy()
+        for name in chance.sample(record.dtype.names[:-1], chance.randint(1, 2)):
+            column = record[name].reshape(-1)
+            values = [0, -1, 1, 2, 3, 7, -5, 2**31 - 1, -(2**31)]
+            values += [np.nan, np.inf, -np.inf, 1e-30, 1e29, 0.5] * (column.dtype.kind == "f")
+            column[chance.randrange(len(column) or 1) :][:1] = np.array(chance.choice(values))
+        record["checksum"] = checksum_of(record)
+        path.write_bytes(header + record.tobytes())
+        with contextlib.suppress(ValueError):
+            loaded = abut.World.load(path)
+            loaded.impulses()
+            loaded.step(0.01, 2)
+            stepped += 1
+    assert 0 < stepped < ROUNDS
