@@ -1,7 +1,6 @@
 """Balls that move, spin and collide among static obstacles."""
 
 import os
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -184,11 +183,11 @@ class World:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .npy file of one record, whole or not at all: `np.load(path)["positions"]`."""
-        self._world.save(Path(path))
+        self._world.save(os.fspath(path))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """A saved world, which goes on bit for bit like the one that never stopped."""
         world = cls.__new__(cls)
-        world._adopt(_core.World.load(Path(path)))
+        world._adopt(_core.World.load(os.fspath(path)))
         return world

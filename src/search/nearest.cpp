@@ -119,20 +119,36 @@ struct WrappedSites {
   Bvh tree;
 };
 
+bool suits_lanes(Kind sites, Kind queries, int dim, const NearestOptions& options) {
+  return sites != Kind::kBoxes && queries != Kind::kBoxes && options.cell == nullptr &&
+         dim <= kMostAxesInLanes && options.k <= kMostInLanes;
+}
+
+Nearest plant_trees(const Operand& a, const Operand* b, const NearestOptions& options) {
+  const Operand& others = b != nullptr ? *b : a;
+  const Geometry* const queries = others.geometry();
+  const bool are_few = queries != nullptr && queries->size() <= kPacketSize;
+  // With many queries, a list of several costs more to keep up than the sort that spares it sites.
+  const bool wants_order = options.k > 1 && !are_few;
+  Nearest out;
+  if (are_few && a.geometry() != nullptr &&
+      suits_lanes(a.geometry()->kind(), queries->kind(), a.dim(), options)) {
+    const auto sites = std::make_shared<Bvh>();
+    build_unsorted(*sites, *a.geometry(), "a");
+    out.sites = sites;
+  } else {
+    out.sites = a.bvh("a", wants_order ? nullptr : &others);
+  }
+  out.queries = b != nullptr ? b->bvh("queries", wants_order ? nullptr : &a) : out.sites;
+  return out;
+}
+
 // Queries go in the order of their own tree, so that each finds the last one's sites in the cache.
 Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& options) {
   check_search(a, b, options.within);
   const std::size_t k = options.k;
   if (k == 0 || k > kMaxElements) throw std::invalid_argument("k must be from 1 to 2,000,000,000");
-  // With many queries, a list of several costs more to keep up than the sort that spares it sites.
-  const Operand& others = b != nullptr ? *b : a;
-  const bool wants_order =
-      k > 1 && (others.geometry() == nullptr || others.geometry()->size() > kPacketSize);
-  Nearest out{{},
-              {},
-              a.bvh("a", wants_order ? nullptr : &others),
-              b != nullptr ? b->bvh("queries", wants_order ? nullptr : &a) : nullptr};
-  if (b == nullptr) out.queries = out.sites;
+  Nearest out = plant_trees(a, b, options);
   out.dim = a.dim();
   const Bvh& sites = *out.sites;
   const Bvh& queries = *out.queries;
@@ -148,9 +164,9 @@ Nearest find_nearest(const Operand& a, const Operand* b, const NearestOptions& o
       throw std::invalid_argument("a and queries must be points or balls to have a cell");
     wrapped.emplace(a, out.cell.emplace(*options.cell));
   }
-  const bool tries_lanes = are_round && !wrapped && sites.dim <= kMostAxesInLanes &&
-                           k <= kMostInLanes &&
-                           (16 * queries.size() >= sites.size() || sites.size() <= kBlockSize);
+  const bool tries_lanes =
+      suits_lanes(sites.kind, queries.kind, sites.dim, options) &&
+      (16 * queries.size() >= sites.size() || sites.size() <= kBlockSize || !sites.is_sorted);
   const Buffer<std::int32_t>& starts = queries.packet_start;
   parallel_chunks(starts.size() - 1, kChunk / kPacketSize, [&](std::size_t begin, std::size_t end) {
     NearbySearch search(wrapped ? wrapped->tree : sites, k + 1);

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "geometry/dispatch.h"
+#include "parallel/interrupt.h"
 #include "parallel/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -172,11 +173,12 @@ bool search_lanes(NearbySearch& search, std::size_t packet, const NearestOptions
                   bool skips_own, Nearest& out) {
   const auto search_in = [&](const auto& sites, auto dim) HWY_ATTR {
     LaneLists lists(out, sites, packet, options, skips_own, dim);
-    std::size_t budget = (100 + 8 * options.k) << std::max(dim - 3, 0);
+    std::size_t budget =
+        out.sites->is_sorted ? (100 + 8 * options.k) << std::max(dim - 3, 0) : SIZE_MAX;
     search.run_on_packets(PacketBounds{*out.queries, packet}, options.within,
                           [&](std::size_t near, double /*squared*/) HWY_ATTR {
                             if (budget == 0) return NearbySearch::kStop;
-                            --budget;
+                            if (--budget % 65536 == 0) poll_interrupt();
                             return lists.offer(near);
                           });
     if (budget != 0) lists.write(out);

@@ -56,7 +56,7 @@ std::shared_ptr<const Bvh> Operand::bvh(const char* name, const Operand* other) 
   const bool is_small_search = other != nullptr && other->geometry_ && size <= kBlockSize &&
                                size * other->geometry_->size() <= kTestsWorthASort;
   if (size <= kPacketSize || is_small_search) {
-    build_one_block(*built, own.view, name);
+    build_unsorted(*built, own.view, name);
   } else {
     build(*built, own.view, kLeafSize, name);
   }

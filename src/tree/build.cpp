@@ -321,7 +321,7 @@ void build(Bvh& bvh, const Geometry& geometry, int leaf_size, std::string_view n
   fit(bvh, geometry);
 }
 
-void build_one_block(Bvh& bvh, const Geometry& geometry, std::string_view name) {
+void build_unsorted(Bvh& bvh, const Geometry& geometry, std::string_view name) {
   check(geometry, name);
   const auto size = static_cast<std::int32_t>(geometry.size());
   bvh.order.reserve(size + kPacketSize);
@@ -330,7 +330,17 @@ void build_one_block(Bvh& bvh, const Geometry& geometry, std::string_view name) 
   bvh.packet_start.resize(chunk_count(size, kPacketSize) + 1);
   for (std::int32_t start = 0; std::int32_t& one : bvh.packet_start)
     one = std::min(std::exchange(start, start + kPacketSize), size);
-  if (size != 0) bvh.nodes.push_back({0, size, 1, 0});
+  const auto halve = [&](this const auto& self, std::int32_t begin, std::int32_t end) -> void {
+    const std::size_t node = bvh.nodes.size();
+    bvh.nodes.push_back({begin, end, 1, 0});
+    if (end - begin <= kBlockSize) return;
+    const std::int32_t middle = begin + chunk_count(end - begin, kBlockSize) / 2 * kBlockSize;
+    self(begin, middle);
+    self(middle, end);
+    set_extent(&bvh.nodes[node], false);
+  };
+  if (size != 0) halve(0, size);
+  bvh.is_sorted = false;
   bvh.blocks.reserve(2);
   find_blocks_and_groups(bvh);
   fit(bvh, geometry);

@@ -68,6 +68,7 @@ struct Bvh {
   bool is_double = false;
   int dim = 0;
   int leaf_size = kLeafSize;
+  bool is_sorted = true;
   bool keeps_order_of_equals = false;    ///< equal elements have rising rows, until a refit
   std::shared_ptr<const Solids> solids;  ///< if the elements are the bounding boxes of those
   const ExactTest* test = nullptr;       ///< for those
@@ -121,8 +122,8 @@ struct BuildMemory {
 void build(Bvh& bvh, const Geometry& geometry, int leaf_size, std::string_view name,
            const BuildMemory& memory = {});
 
-/// The same without the sort, for up to `kBlockSize` elements.
-void build_one_block(Bvh& bvh, const Geometry& geometry, std::string_view name);
+/// The same without the sort, for a search that is too short to repay it. `bvh` must be new.
+void build_unsorted(Bvh& bvh, const Geometry& geometry, std::string_view name);
 
 /// Copies valid geometry in the order that `bvh` has, and computes all bounds.
 void fit(Bvh& bvh, const Geometry& geometry);
