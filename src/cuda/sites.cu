@@ -34,11 +34,11 @@ struct ImagesOf {
   template <class Emit>
   ABUT_DEVICE void operator()(std::size_t row, const Emit& emit) const {
     const Element3 body = elements[row];
-    const Element3 wrapped = Placed{elements, cell}[row];
-    emit(wrapped.low, body.radius());
-    if (reach < 0) return;
     const Shift wrapping = cell.wrapping(body.low);
-    const Bounds3 near = steps(wrapped);
+    const Vec3 wrapped = body.low + cell.vector_of(wrapping);
+    emit(wrapped, body.radius());
+    if (reach < 0) return;
+    const Bounds3 near = steps({wrapped, wrapped, body.radius()});
     cell.for_each_step(near.lo, near.hi, [&](const Vec3& step) {
       if (same(step, {})) return;
       emit(body.low + cell.vector_of(wrapping - cell.shift_of(-step)), body.radius());

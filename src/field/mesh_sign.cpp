@@ -19,8 +19,7 @@ void sign_box(const Surface& surface, const Samples& samples, const IndexBox& bo
   const Bounds3 bounds = nudged_bounds(surface, samples, box);
   const Rim::Share rim = box.volume() == 1 ? surface.rim().share_at(bounds.lo, samples.grid_axis[2])
                                            : surface.rim().share_in(bounds, samples.grid_axis[2]);
-  if (box.volume() == 1 ||
-      (!rim.has_jump && 0.5 - std::abs(rim.angle - std::round(rim.angle)) > rim.doubt)) {
+  if (box.volume() == 1 || (!rim.has_jump && rim.room() > rim.doubt)) {
     return for_each_row(box, [&](const Index3& first) {
       for (std::size_t i = block.offset(first); i < block.offset(first) + box.size(2); ++i) {
         block.values[i] *= std::abs(counts[i] + rim.angle) > 0.5 ? -1 : 1;

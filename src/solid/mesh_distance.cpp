@@ -52,8 +52,7 @@ class MeshSearch {
 
   void meet_point(std::size_t position) {
     const auto corners = b_.triangle_at(position);
-    const auto& [a, b, c] = corners;
-    const Bounds3 box{least(least(a, b), c), most(most(a, b), c)};
+    const Bounds3 box = Solid::of_triangle(corners).local_bounds();
     if (is_beyond(squared_gap(core_bounds_, box))) return;
     // A doubtful case counts, as in `separate`.
     const double distance =

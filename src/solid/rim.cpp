@@ -137,8 +137,7 @@ Rim::Share Rim::sum(const Bounds3& box, int axis, double tolerance) const {
     share.doubt += edge * reach / (kSphere * clear * clear);
     share.has_jump |= half.x + half.y > 0 && hangs_over(least(a, b), most(a, b));
   };
-  // Once a box is hopeless, the rest cannot help.
-  for (std::size_t i = 0; i < stretches_.size() && (reach == 0 || share.doubt < 1e3);) {
+  for (std::size_t i = 0; i < stretches_.size();) {
     const Stretch& stretch = stretches_[i];
     const double sphere = kSphere * squared_gap(stretch.bounds, box);
     const bool is_far = stretch.area < tolerance * sphere &&
@@ -149,10 +148,10 @@ Rim::Share Rim::sum(const Bounds3& box, int axis, double tolerance) const {
     } else if (stretch.extent == 1) {
       for (std::uint32_t k = stretch.first; k < stretch.last; ++k) add(points_[k], points_[k + 1]);
     }
+    if (share.doubt >= 1e3) return {0, HUGE_VAL, share.has_jump};  // the rest cannot help
     i += is_far ? stretch.extent : 1;
   }
   share.angle = angle.total();
-  if (share.doubt >= 1e3) share.doubt = HUGE_VAL;
   return share;
 }
 
@@ -160,7 +159,7 @@ Rim::Share Rim::share_at(const Vec3& point, int axis) const {
   if (empty()) return {0, 0, false};
   for (double tolerance = 8 * kTolerance; tolerance > 1e-7;) {
     const Share share = sum({point, point}, axis, tolerance);
-    const double room = 0.5 - std::abs(share.angle - std::round(share.angle));
+    const double room = share.room();
     if (room > share.doubt) return share;
     tolerance *= room > share.doubt / 16 ? room / share.doubt / 4 : 1.0 / 64;
   }

@@ -32,6 +32,9 @@ class Rim {
     double angle;   ///< at the centre
     double doubt;   ///< the most that it is off by, anywhere in the box but across a strip
     bool has_jump;  ///< a strip may cross the box
+
+    /// How far `angle` is from a half-integer, where inside turns to outside.
+    double room() const { return 0.5 - std::abs(angle - std::round(angle)); }
   };
 
   Rim() = default;

@@ -38,10 +38,10 @@ Surface::Surface(std::shared_ptr<const Triangles> triangles) : triangles_(std::m
   Buffer<double> lo(3 * triangles_->size());
   Buffer<double> hi(lo.size());
   for (std::size_t row = 0; row < triangles_->size(); ++row) {
-    const auto [a, b, c] = (*triangles_)[row];
+    const Bounds3 box = Solid::of_triangle((*triangles_)[row]).local_bounds();
     for (int k = 0; k < 3; ++k) {
-      lo[3 * row + k] = scalar::Min(scalar::Min(a[k], b[k]), c[k]);
-      hi[3 * row + k] = scalar::Max(scalar::Max(a[k], b[k]), c[k]);
+      lo[3 * row + k] = box.lo[k];
+      hi[3 * row + k] = box.hi[k];
     }
   }
   build(tree_, Boxes({lo, 3}, {hi, 3}), kTrianglesInLeaf, "mesh");
